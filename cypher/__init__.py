@@ -1,0 +1,1 @@
+"""Every Cypher query that kgstore runs, one to a file."""

@@ -1,0 +1,1 @@
+"""From documents to terms and is-a evidence."""

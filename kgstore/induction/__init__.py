@@ -1,0 +1,1 @@
+"""Building a hierarchy from terms, layer by layer."""

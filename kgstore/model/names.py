@@ -1,0 +1,54 @@
+"""How names are compared, and how a name becomes an id."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Callable
+
+from kgstore.errors import InputError, LimitError
+
+# Neo4j's index keys end at about 8 kB, and a character takes up to four bytes.
+MAX_NAME_LENGTH = 1_000
+MAX_ID_LENGTH = 1_000
+_SLUG_LENGTH = 60
+
+
+def tidy(name: str) -> str:
+    """A name as typed, without stray spacing."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def fold(name: str) -> str:
+    """The form in which names that differ only in case or spacing are equal."""
+    return tidy(name.casefold())
+
+
+def check_name(name: str) -> None:
+    if len(name) > MAX_NAME_LENGTH:
+        raise LimitError(
+            f"The name starting {name[:40]!r} has {len(name):,} characters; the limit is {MAX_NAME_LENGTH:,}. "
+            "Shorten it, or keep the long text as a definition."
+        )
+
+
+def check_id(identifier: str) -> None:
+    if not identifier:
+        raise InputError("A concept has an empty id. Give it one.")
+    if len(identifier) > MAX_ID_LENGTH:
+        raise LimitError(
+            f"The id starting {identifier[:40]!r} has {len(identifier):,} characters; the limit is {MAX_ID_LENGTH:,}."
+        )
+
+
+def new_id(name: str, taken: Callable[[str], bool]) -> str:
+    """A readable id that depends only on the name, unless that id is taken."""
+    folded = fold(name)
+    stem = re.sub(r"[\W_]+", "-", folded).strip("-")[:_SLUG_LENGTH]
+    if stem.replace("-", " ") != folded or "-" in folded:
+        # "C++" and "C#" have one stem. Two branches that add them must not agree on an id.
+        stem = f"{stem}-{hashlib.sha256(folded.encode()).hexdigest()[:6]}".lstrip("-")
+    candidate, count = stem, 1
+    while taken(candidate):
+        count += 1
+        candidate = f"{stem}_{count}"
+    return candidate

@@ -1,0 +1,125 @@
+"""The records that a taxonomy is made of. Their JSON form is the store's format: add fields only with defaults."""
+
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+CURATOR = "curator"
+"""The `Edge.source` of an edge that a person made."""
+
+
+class Key(NamedTuple):
+    """A record's identity. Everything about one concept shares its `id`."""
+
+    kind: str
+    id: str
+    parent: str = ""
+
+
+class Text(Struct, frozen=True, order=True, array_like=True, omit_defaults=True, gc=False):
+    """A label, synonym or definition."""
+
+    value: str
+    lang: str = ""
+    via: str = ""
+    """How the source file stated it, such as its RDF predicate. Only loaders and exporters read this."""
+
+
+class _Record(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag=str.lower, gc=False):
+    pass
+
+
+class Concept(_Record, frozen=True):
+    """A node of the hierarchy. Every tuple is a set: keep it sorted, so that equal concepts compare equal."""
+
+    id: str
+    name: str
+    lang: str = ""
+    """The language of `name`."""
+    labels: tuple[Text, ...] = ()
+    """Preferred labels beside `name`, usually one for each other language."""
+    synonyms: tuple[Text, ...] = ()
+    definitions: tuple[Text, ...] = ()
+    deprecated: bool = False
+    replaced_by: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()
+    """IRIs of the same concept elsewhere, such as in Wikidata."""
+    properties: tuple[tuple[str, str], ...] = ()
+    """Name and value pairs, such as a table's extra columns."""
+    statements: tuple[str, ...] = ()
+    """What the source file said of the concept that kgstore does not model. Only loaders and exporters read these."""
+
+    @property
+    def key(self) -> Key:
+        return Key("concept", self.id)
+
+
+class Edge(_Record, frozen=True):
+    """`child` is a `parent`; both are concept ids."""
+
+    child: str
+    parent: str
+    source: str = "import"
+    """Who made it: `import`, `curator`, `given` (a term list's known parent) or an induction method."""
+    relation: Literal["subclass", "instance"] = "subclass"
+    score: float | None = None
+    mlm_score: float | None = None
+    mlm_rank: int | None = None
+    alternatives: tuple[tuple[str, float], ...] = ()
+    """The next best parents and their scores, best first."""
+    run: str = ""
+    """The run that placed it; empty unless it was induced."""
+    accepted: bool = False
+    """A curator made or confirmed it, so no later run moves the child."""
+    via: tuple[str, ...] = ()
+    """How the source file stated it. Only loaders and exporters read this."""
+
+    @property
+    def key(self) -> Key:
+        return Key("edge", self.child, self.parent)
+
+
+class Rejection(_Record, frozen=True):
+    """A curator's decision that `child` does not belong directly under `parent`."""
+
+    child: str
+    parent: str
+
+    @property
+    def key(self) -> Key:
+        return Key("rejection", self.child, self.parent)
+
+
+class Removal(_Record, frozen=True):
+    """A curator's decision that a concept stays out, whatever later term lists hold."""
+
+    id: str
+    name: str
+
+    @property
+    def key(self) -> Key:
+        return Key("removal", self.id)
+
+
+class Note(_Record, frozen=True):
+    """What a source file held beside its concepts, such as a header. `values` is a sorted set and merges as one."""
+
+    id: str
+    values: tuple[str, ...]
+
+    @property
+    def key(self) -> Key:
+        return Key("note", self.id)
+
+
+Record = Concept | Edge | Rejection | Removal | Note
+
+
+class Change(NamedTuple):
+    """One record before and after; `None` where it does not exist."""
+
+    before: Record | None
+    after: Record | None
+
+
+Delta = dict[Key, Change]

@@ -1,0 +1,111 @@
+"""A whole taxonomy in memory."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+from itertools import chain
+
+from kgstore.model.names import fold
+from kgstore.model.records import Change, Concept, Delta, Edge, Key, Note, Record, Rejection, Removal
+
+
+class Snapshot:
+    """One state of a taxonomy, and a `View` of it. It may hold cycles. Treat it as read-only; it keeps no order."""
+
+    def __init__(self, records: Iterable[Record] = ()) -> None:
+        self.concepts: dict[str, Concept] = {}
+        self.edges: dict[tuple[str, str], Edge] = {}
+        """By child and parent."""
+        self.rejections: dict[tuple[str, str], Rejection] = {}
+        self.removals: dict[str, Removal] = {}
+        self.notes: dict[str, Note] = {}
+        for record in records:
+            if isinstance(record, Concept):
+                self.concepts[record.id] = record
+            elif isinstance(record, Edge):
+                self.edges[record.child, record.parent] = record
+            elif isinstance(record, Note):
+                self.notes[record.id] = record
+            elif isinstance(record, Rejection):
+                self.rejections[record.child, record.parent] = record
+            else:
+                self.removals[record.id] = record
+
+    def __iter__(self) -> Iterator[Record]:
+        return chain(
+            self.concepts.values(),
+            self.edges.values(),
+            self.rejections.values(),
+            self.removals.values(),
+            self.notes.values(),
+        )
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Snapshot) and self.by_key == other.by_key
+
+    def __repr__(self) -> str:
+        return f"<Snapshot of {len(self.concepts):,} concepts and {len(self.edges):,} edges>"
+
+    @cached_property
+    def by_key(self) -> dict[Key, Record]:
+        return {record.key: record for record in self}
+
+    @cached_property
+    def parents(self) -> dict[str, list[str]]:
+        """Parent ids by child id; roots are absent."""
+        return _grouped(self.edges)
+
+    @cached_property
+    def children(self) -> dict[str, list[str]]:
+        """Child ids by parent id; leaves are absent."""
+        return _grouped((parent, child) for child, parent in self.edges)
+
+    @cached_property
+    def roots(self) -> list[str]:
+        return sorted(self.concepts.keys() - self.parents.keys())
+
+    def delta_to(self, other: "Snapshot") -> Delta:
+        """The changes that turn this state into the other."""
+        return delta_between(self.by_key, other.by_key)
+
+    def with_delta(self, delta: Delta) -> "Snapshot":
+        kept = (record for key, record in self.by_key.items() if key not in delta)
+        return Snapshot(chain(kept, (change.after for change in delta.values() if change.after is not None)))
+
+    def records(self, ids: Collection[str]) -> list[Record]:
+        return [record for identifier in ids for record in self._by_id.get(identifier, ())]
+
+    def child_edges(self, ids: Collection[str]) -> list[Edge]:
+        return [self.edges[child, parent] for parent in ids for child in self.children.get(parent, ())]
+
+    def named(self, names: Collection[str]) -> list[Concept]:
+        return [self.concepts[found] for name in set(map(fold, names)) for found in self._by_name.get(name, ())]
+
+    def used(self, ids: Collection[str]) -> set[str]:
+        return {identifier for identifier in ids if identifier in self.concepts or identifier in self.removals}
+
+    @cached_property
+    def _by_id(self) -> dict[str, list[Record]]:
+        grouped = defaultdict(list)
+        for key, record in self.by_key.items():
+            grouped[key.id].append(record)
+        return grouped
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        return _grouped((fold(concept.name), concept.id) for concept in self.concepts.values())
+
+
+def delta_between(before: dict[Key, Record], after: dict[Key, Record]) -> Delta:
+    delta = {key: Change(old, record) for key, record in after.items() if (old := before.get(key)) != record}
+    delta.update((key, Change(record, None)) for key, record in before.items() if key not in after)
+    return delta
+
+
+def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    grouped = defaultdict(list)
+    for key, value in pairs:
+        grouped[key].append(value)
+    for values in grouped.values():
+        values.sort()
+    return dict(grouped)
