@@ -1,0 +1,146 @@
+"""What passes between the core and a loader or exporter. docs/formats.md shows how to add one."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from pathlib import PurePath
+from typing import BinaryIO, Literal
+
+from msgspec import Struct
+
+from kgstore.errors import InputError, LimitError
+from kgstore.model.snapshot import Snapshot
+
+MAX_FILE_BYTES = 500_000_000
+"""Also after decompression."""
+MAX_LINES = 10_000_000
+MAX_COLUMNS = 1_000
+MAX_NESTING = 200
+"""The levels of a path, an outline, or a JSON or XML document."""
+MAX_EXPORT_ROWS = 5_000_000
+"""For layouts that repeat a concept under each path or ancestor."""
+
+UNLABELLED = "unlabelled"
+"""The property of a concept that its file gave no label. Its value is the name that stands in for one."""
+
+Repeated = Literal["same", "distinct"]
+Vocabulary = Literal["owl", "skos"]
+
+
+class Source:
+    """A file's content, already decompressed."""
+
+    def __init__(self, name: str, data: bytes) -> None:
+        self.name = name
+        self.data = data
+        self.suffix = suffix_of(name)
+
+    @cached_property
+    def text(self) -> str:
+        try:
+            text = self.data.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            line = self.data.count(b"\n", 0, error.start) + 1
+            raise self.error("this is not UTF-8 text. If it is text, save it as UTF-8.", line) from None
+        if "\0" in text:
+            line = text.count("\n", 0, text.index("\0")) + 1
+            raise self.error("this is binary data, not UTF-8 text. If it is text, save it as UTF-8.", line)
+        return text
+
+    @cached_property
+    def lines(self) -> list[str]:
+        # str.splitlines would also break at characters that occur inside names.
+        return self.text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+    @cached_property
+    def head(self) -> str:
+        """The start of the file, for recognising its format. It never raises."""
+        return self.data[:65_536].decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n").lstrip()
+
+    def error(self, message: str, line: int | None = None) -> InputError:
+        return InputError(f"{self.name}, line {line}: {message}" if line else f"{self.name}: {message}")
+
+    def check_nesting(self, depth: int, line: int | None = None) -> None:
+        if depth > MAX_NESTING:
+            raise LimitError(str(self.error(f"this is nested more than {MAX_NESTING} deep, the limit.", line)))
+
+
+class ReadOptions(Struct, frozen=True, kw_only=True):
+    columns: Mapping[str, Sequence[str]] = {}
+    """For each role, such as `parent`, the headers or numbers of its columns."""
+    header: bool = True
+    sheet: str | None = None
+    repeated: Repeated | None = None
+    """Whether a name without an id that recurs under several parents is one concept."""
+    lang: str | None = None
+    """The language whose labels become names."""
+    base: str = "https://example.org/"
+    """What relative IRIs are resolved against."""
+    lenient: bool = False
+    """Keep literals that do not fit their datatype, and create missing parents."""
+
+
+class Stamp(Struct, frozen=True):
+    """Where an exported table came from, so that importing it again changes only what was edited in it."""
+
+    ref: str
+    root: str = ""
+    """The id of the subtree's root; empty for a whole taxonomy."""
+
+    @classmethod
+    def parse(cls, text: str) -> "Stamp":
+        ref, _, root = text.partition(" under ")
+        return cls(ref, root)
+
+    def __str__(self) -> str:
+        return f"{self.ref} under {self.root}" if self.root else self.ref
+
+
+class Loaded(Struct, kw_only=True):
+    """A file as a loader read it."""
+
+    snapshot: Snapshot
+    layout: str
+    """How the file was understood, in words for the user."""
+    carries: frozenset[str]
+    """What the file can state, so that the rest survives an import: `Concept` field names, `parents`, `notes`, or
+    part of a field, as in `synonyms:fr` and `properties:colour`."""
+    provisional: frozenset[str] = frozenset()
+    """Ids that the loader made up, because the file gave none."""
+    missing: Mapping[tuple[str, str], int] = {}
+    """The line of each child id and parent that the file does not define. The taxonomy may have that parent."""
+    stamp: Stamp | None = None
+    messages: list[str] = []
+
+
+class Loader(Struct, frozen=True):
+    """The target of an entry point in the group `kgstore.loaders`."""
+
+    confidence: Callable[[Source], int]
+    """How surely the file is in this format, from 0 (it is not) to 100. The surest loader reads it."""
+    load: Callable[[Source, ReadOptions], Loaded]
+
+
+class Export(Struct, frozen=True, kw_only=True):
+    """What to write, and how."""
+
+    snapshot: Snapshot
+    taxonomy: str
+    stamp: Stamp | None = None
+    absent: frozenset[str] = frozenset()
+    """Ids of concepts that were removed or lie outside the subtree."""
+    suffix: str = ""
+    """The output file's, which picks the syntax of a format that has several."""
+    vocabulary: Vocabulary | None = None
+    base: str | None = None
+    lang: str | None = None
+    ids: bool = False
+    expand: Literal["broader", "narrower"] | None = None
+
+
+Exporter = Callable[[Export, BinaryIO], list[str]]
+"""The target of an entry point in the group `kgstore.exporters`. It returns what the format had to drop, in words."""
+
+
+def suffix_of(name: str) -> str:
+    """`csv` for `Food.CSV.gz`."""
+    return PurePath(name.lower().removesuffix(".gz")).suffix.removeprefix(".")
