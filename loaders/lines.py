@@ -11,3 +11,19 @@ _NOT_DATA = re.compile(r"\s*(#(\s|$)|```\w*\s*$|$)")
 
 def content_lines(source: Source) -> Iterator[tuple[int, str]]:
     return ((number, line) for number, line in enumerate(source.lines, 1) if not _NOT_DATA.match(line))
+
+
+def sample(source: Source) -> list[str]:
+    """The first lines that hold data, for recognising a layout."""
+    return [line for line in source.head.split("\n")[:200] if not _NOT_DATA.match(line)]
+
+
+def drop_title(lines: list[tuple[int, str]]) -> tuple[list[tuple[int, str]], list[str]]:
+    """The lines without a title, and a message if there was one. A title has the only gap below it, and no children."""
+    gaps = [index for index in range(1, len(lines)) if lines[index][0] - lines[index - 1][0] > 1]
+    if gaps != [1] or lines[1][1][0].isspace() or ">" in lines[0][1]:
+        return lines, []
+    title = lines[0][1].strip()
+    if re.match(r"[-*+•\d]|\S+ - ", title) or any(title in line for _, line in lines[1:]):
+        return lines, []
+    return lines[1:], [f"Skipped the title {title[:80]!r}."]

@@ -137,7 +137,7 @@ def _cleaned(source: Source, rows: Iterator[tuple[int, list[str]]]) -> Iterator[
         while row and not row[-1]:
             row.pop()
         if len(row) > MAX_COLUMNS:
-            raise LimitError(str(source.error(f"this row has more than {MAX_COLUMNS:,} columns, the limit.", line)))
+            raise source.error(f"this row has more than {MAX_COLUMNS:,} columns, the limit.", line, LimitError)
         if row:
             yield Row(line, row)
 

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from kgstore.errors import InputError
 from kgstore.model import Term, cells
 from kgstore.model.files import Source
 from kgstore.model.headers import is_guess
-from kgstore.model.names import check_id, check_name, tidy
+from kgstore.model.names import tidy
 
 from .columns import Columns
 from .lines import content_lines
@@ -21,12 +20,7 @@ _LONE_HEADERS = ("term", "terms", "name", "names", "label", "labels", "concept",
 def read_terms(source: Source) -> list[Term]:
     terms = []
     for line, term in _numbered_terms(source):
-        try:
-            check_name(term.name)
-            if term.id:
-                check_id(term.id)
-        except InputError as error:
-            raise type(error)(str(source.error(str(error), line))) from None
+        source.check_lengths(term.name, term.id, line)
         terms.append(term)
     if not terms:
         raise source.error("there are no terms in it. Write one term on each line.")

@@ -83,7 +83,7 @@ def read_taxonomy(source: FilePath, *, format: str | None = None, options: ReadO
     from kgstore.importing.parents import with_missing_parents
 
     file, options = read_source(source), options or ReadOptions()
-    return with_missing_parents(file, load(file, options, format), Snapshot(), lenient=options.lenient).snapshot
+    return with_missing_parents(file, load(file, options, format), (), lenient=options.lenient).snapshot
 
 
 def find_exporter(format: str | None, path: FilePath | None) -> Exporter:

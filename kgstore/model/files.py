@@ -1,6 +1,6 @@
 """What passes between the core and a loader or exporter. docs/formats.md shows how to add one."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import PurePath
 from typing import BinaryIO, Literal
@@ -8,6 +8,7 @@ from typing import BinaryIO, Literal
 from msgspec import Struct
 
 from kgstore.errors import InputError, LimitError
+from kgstore.model.names import check_id, check_name
 from kgstore.model.snapshot import Snapshot
 
 MAX_FILE_BYTES = 500_000_000
@@ -22,7 +23,14 @@ MAX_EXPORT_ROWS = 5_000_000
 UNLABELLED = "unlabelled"
 """The property of a concept that its file gave no label. Its value is the name that stands in for one."""
 
+SET_FIELDS = ("labels", "synonyms", "definitions", "replaced_by", "links", "properties", "statements")
+EVERYTHING = frozenset({"name", "lang", "deprecated", "parents", "notes", *SET_FIELDS})
+"""The `Loaded.carries` of a format that can state all that a concept holds."""
+
+_EXAMPLES = 3
+
 Repeated = Literal["same", "distinct"]
+Expansion = Literal["broader", "narrower"]
 Vocabulary = Literal["owl", "skos"]
 
 
@@ -56,12 +64,20 @@ class Source:
         """The start of the file, for recognising its format. It never raises."""
         return self.data[:65_536].decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n").lstrip()
 
-    def error(self, message: str, line: int | None = None) -> InputError:
-        return InputError(f"{self.name}, line {line}: {message}" if line else f"{self.name}: {message}")
+    def error(self, message: str, line: int | None = None, kind: type[InputError] = InputError) -> InputError:
+        return kind(f"{self.name}, line {line}: {message}" if line else f"{self.name}: {message}")
 
     def check_nesting(self, depth: int, line: int | None = None) -> None:
         if depth > MAX_NESTING:
-            raise LimitError(str(self.error(f"this is nested more than {MAX_NESTING} deep, the limit.", line)))
+            raise self.error(f"this is nested more than {MAX_NESTING} deep, the limit.", line, LimitError)
+
+    def check_lengths(self, name: str, identifier: str, line: int) -> None:
+        try:
+            check_name(name)
+            if identifier:
+                check_id(identifier)
+        except LimitError as error:
+            raise self.error(str(error), line, LimitError) from None
 
 
 class ReadOptions(Struct, frozen=True, kw_only=True):
@@ -134,7 +150,11 @@ class Export(Struct, frozen=True, kw_only=True):
     base: str | None = None
     lang: str | None = None
     ids: bool = False
-    expand: Literal["broader", "narrower"] | None = None
+    expand: Expansion | None = None
+
+    @property
+    def root(self) -> str:
+        return self.stamp.root if self.stamp else ""
 
 
 Exporter = Callable[[Export, BinaryIO], list[str]]
@@ -144,3 +164,10 @@ Exporter = Callable[[Export, BinaryIO], list[str]]
 def suffix_of(name: str) -> str:
     """`csv` for `Food.CSV.gz`."""
     return PurePath(name.lower().removesuffix(".gz")).suffix.removeprefix(".")
+
+
+def some(items: Iterable[str]) -> str:
+    """The first few items, and how many more there are."""
+    listed = list(items)
+    more = f" and {len(listed) - _EXAMPLES:,} more" if len(listed) > _EXAMPLES else ""
+    return ", ".join(listed[:_EXAMPLES]) + more

@@ -1,0 +1,101 @@
+"""The vocabulary in which to state what a curator or an induction run added."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple, TypeVar
+
+from kgstore.model import Concept, Snapshot, obo, rdf
+from kgstore.model.files import Vocabulary
+from kgstore.model.rdf import term
+
+T = TypeVar("T", str, tuple[str, ...])
+_TYPED = {f"{rdf.TYPE} {term(short)}": short for short in ("skos:Concept", "owl:Class", "rdfs:Class")}
+_IN_SCHEME = f"{term('skos:inScheme')} "
+
+
+class Style(NamedTuple):
+    vocabulary: Vocabulary
+    type: str
+    label: str
+    edge: tuple[str, ...]
+    synonym: str = "skos:altLabel"
+    definition: str = "skos:definition"
+    deprecated: str = f'{term("owl:deprecated")} "true"^^{term("xsd:boolean")}'
+    replaced_by: str = term("dcterms:isReplacedBy")
+    links: str = term("skos:exactMatch")
+    scheme: str = ""
+    top: tuple[str, ...] = ()
+    """The statements that make a root a top concept."""
+
+
+def standard_style(vocabulary: Vocabulary, snapshot: Snapshot, scheme: str) -> Style:
+    if vocabulary == "skos":
+        top = f"@top {term('skos:topConceptOf')} {scheme}", f"@top_of {term('skos:hasTopConcept')} {scheme}"
+        return Style(
+            "skos", "skos:Concept", "skos:prefLabel", ("skos:broader", "skos:narrower"), scheme=scheme, top=top
+        )
+    style = Style("owl", "owl:Class", "rdfs:label", ("rdfs:subClassOf",))
+    if obo.HEADER_NOTE not in snapshot.notes:
+        return style
+    return style._replace(
+        synonym="oboInOwl:hasExactSynonym", definition="obo:IAO_0000115", replaced_by=term("obo:IAO_0100001")
+    )
+
+
+def imported_style(snapshot: Snapshot) -> Style | None:
+    """The commonest way that the imported RDF states each thing; None if nothing came from RDF."""
+    concepts = [concept for concept in snapshot.concepts.values() if rdf.came_from_rdf(concept)]
+    if not concepts:
+        return None
+    statements = Counter(statement for concept in concepts for statement in concept.statements)
+    vias = (edge.via for edge in snapshot.edges.values() if edge.relation == "subclass")
+    edge: tuple[str, ...] = _commonest(Counter(via for via in vias if via and not via[0].startswith(obo.PREFIX)), ())
+    kind = _commonest(Counter({short: statements[typed] for typed, short in _TYPED.items()}), "")
+    is_skos = edge[-1].startswith("skos:") if edge else kind == "skos:Concept"
+    style = standard_style("skos" if is_skos else "owl", snapshot, "")
+
+    def commonest_after(start: str, default: str) -> str:
+        counts: Counter[str] = Counter()
+        for statement, count in statements.items():
+            if statement.startswith(start):
+                counts[statement[len(start) :].partition(" ")[0]] += count
+        return _commonest(counts, default)
+
+    names: Counter[str] = Counter()
+    for text, count in statements.items():
+        if text.startswith("@name "):
+            names[_bare(text[6:])] += count
+    scheme = commonest_after(_IN_SCHEME, "")
+    top = Counter(_top_statements(concept) for concept in concepts if concept.id not in snapshot.parents)
+    usual_top: tuple[str, ...] = _commonest(top, ())
+    return style._replace(
+        type=kind or style.type,
+        label=_commonest(names, style.label),
+        edge=edge or style.edge,
+        synonym=_commonest_way(concepts, "synonyms", rdf.SYNONYMOUS[:4], style.synonym),
+        definition=_commonest_way(concepts, "definitions", (*rdf.DEFINING, *rdf.DESCRIBING), style.definition),
+        replaced_by=commonest_after("@replaced_by ", style.replaced_by),
+        scheme=scheme if statements[_IN_SCHEME + scheme] * 2 > len(concepts) else "",
+        top=usual_top if top[usual_top] * 2 > top.total() else (),
+    )
+
+
+def _top_statements(concept: Concept) -> tuple[str, ...]:
+    return tuple(statement for statement in concept.statements if statement.startswith("@top"))
+
+
+def _commonest(counts: Counter[T], default: T) -> T:
+    return min(+counts, key=lambda value: (-counts[value], value), default=default)
+
+
+def _commonest_way(concepts: list[Concept], field: str, allowed: Iterable[str], default: str) -> str:
+    counts: Counter[str] = Counter()
+    for via, count in Counter(text.via for concept in concepts for text in getattr(concept, field)).items():
+        if rdf.predicate_of(via.partition("\t")[0]) in allowed:
+            counts[_bare(via)] += count
+    return _commonest(counts, default)
+
+
+def _bare(via: str) -> str:
+    """A `via` without what belongs to one text alone: its datatype and its SKOS-XL label."""
+    return "\t".join(sorted(set(map(rdf.predicate_of, via.split("\t")))))

@@ -1,0 +1,181 @@
+"""How RDF is kept in the model, for loaders and exporters. docs/formats.md describes each form.
+
+A term is a string in N-Triples syntax: `<iri>`, `_:label` or `"text"@en`.
+"""
+
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from urllib.parse import quote
+
+from kgstore.errors import InputError
+from kgstore.model import obo
+from kgstore.model.records import Concept
+from kgstore.model.snapshot import Snapshot
+
+Triple = tuple[str, str, str]
+
+PREFIXES = {
+    "dcterms": "http://purl.org/dc/terms/",
+    "obo": "http://purl.obolibrary.org/obo/",
+    "oboInOwl": "http://www.geneontology.org/formats/oboInOwl#",
+    "owl": "http://www.w3.org/2002/07/owl#",
+    "property": "urn:kgstore:property#",
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "schema": "https://schema.org/",
+    "skos": "http://www.w3.org/2004/02/skos/core#",
+    "skosxl": "http://www.w3.org/2008/05/skos-xl#",
+    "xsd": "http://www.w3.org/2001/XMLSchema#",
+}
+PREFIX_NOTE = "kgstore:prefixes"
+
+
+def term(short: str) -> str:
+    """The term for a name such as `skos:broader`."""
+    prefix, _, local = short.partition(":")
+    return f"<{PREFIXES[prefix]}{local}>"
+
+
+TYPE = term("rdf:type")
+LITERAL_FORM = term("skosxl:literalForm")
+ANNOTATED = (term("owl:annotatedSource"), term("owl:annotatedProperty"), term("owl:annotatedTarget"))
+
+# The predicates that each field is read from. A `via` starts with one of them.
+NAMING = ("skos:prefLabel", "skosxl:prefLabel", "rdfs:label")
+INEXACT = ("oboInOwl:hasBroadSynonym", "oboInOwl:hasNarrowSynonym", "oboInOwl:hasRelatedSynonym")
+HIDDEN = ("skos:hiddenLabel", "skosxl:hiddenLabel")
+SYNONYMOUS = ("skos:altLabel", "skosxl:altLabel", "oboInOwl:hasExactSynonym", "obo:IAO_0000118", *HIDDEN, *INEXACT)
+DEFINING = ("skos:definition", "obo:IAO_0000115", "oboInOwl:hasDefinition")
+DESCRIBING = ("rdfs:comment", "dcterms:description")
+"""They give the definition of a concept that has no other."""
+REPLACING = ("dcterms:isReplacedBy", "obo:IAO_0100001", "oboInOwl:replacedBy", "schema:supersededBy")
+LINKING = ("skos:exactMatch", "owl:sameAs")
+
+_ESCAPES = {"\t": "\\t", "\b": "\\b", "\n": "\\n", "\r": "\\r", "\f": "\\f", '"': '\\"', "\\": "\\\\"}
+_NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f\ufffe\uffff]')
+_ADDRESS = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://|(urn|tag|info|mailto):")
+_NOT_IN_AN_IRI = re.compile(r'[\x00-\x20\x7f-\x9f<>"{}|\\^`]|%(?![0-9A-Fa-f]{2})')
+
+
+def literal(value: str, lang: str = "") -> str:
+    escaped = _NEEDS_ESCAPE.sub(lambda match: _ESCAPES.get(match[0]) or f"\\u{ord(match[0]):04X}", value)
+    return f'"{escaped}"@{lang}' if lang else f'"{escaped}"'
+
+
+def parse_literal(text: str) -> tuple[str, str, str]:
+    """A literal's value, language, and `^^<datatype>` if it states one."""
+    end = text.rindex('"')
+    value, rest = text[1:end], text[end + 1 :]
+    if "\\" in value:
+        value = json.loads(text[: end + 1], strict=False)
+    return (value, rest[1:], "") if rest[:1] == "@" else (value, "", rest)
+
+
+def predicate_of(way: str) -> str:
+    """The short predicate that one way of stating a text starts with."""
+    return way.partition(" ")[0]
+
+
+def scope_of(via: str) -> str:
+    """A synonym's scope, as OBO names it. Only an EXACT one means the same as its concept."""
+    if via.startswith(obo.PREFIX):
+        scope = via.split(" ")[1]
+        return scope if scope in obo.SCOPES else "EXACT"
+    return next((scope for name, scope in zip(INEXACT, obo.SCOPES[1:], strict=True) if name in via), "EXACT")
+
+
+def property_term(name: str) -> str:
+    """The predicate for a property such as a table's extra column. Its last part is a valid XML name."""
+    return term("property:" + re.sub(r"^\d|[^A-Za-z0-9]", lambda match: f"_{ord(match[0]):x}_", name))
+
+
+def property_name(predicate: str) -> str | None:
+    local = predicate[len(PREFIXES["property"]) + 1 : -1]
+    name = re.sub(r"_([0-9a-f]{1,5})_", lambda match: chr(int(match[1], 16)), local)
+    return name if name and name.isprintable() and property_term(name) == predicate else None
+
+
+def came_from_rdf(concept: Concept) -> bool:
+    return any(statement.startswith("@name") for statement in concept.statements)
+
+
+def as_iri(address: str) -> str:
+    return _NOT_IN_AN_IRI.sub(lambda match: quote(match[0], safe=""), address)
+
+
+def checked_base(base: str) -> str:
+    if not _ADDRESS.match(base) or _NOT_IN_AN_IRI.search(base):
+        raise InputError(f"The base {base!r} is not an IRI. Write it like https://example.org/food/")
+    return base if base.endswith(("/", "#", ":", "_", "=")) else f"{base}/"
+
+
+def default_base(snapshot: Snapshot, taxonomy: str) -> str:
+    """The namespace that most concepts are in, else one made from the taxonomy's name."""
+    namespaces = Counter(
+        identifier[: max(map(identifier.rfind, "/#:")) + 1]
+        for identifier, concept in snapshot.concepts.items()
+        if _ADDRESS.match(identifier) and came_from_rdf(concept)
+    )
+    commonest = min(namespaces, key=lambda namespace: (-namespaces[namespace], namespace), default="")
+    return commonest if _ADDRESS.match(commonest) else f"https://example.org/{quote(taxonomy)}/"
+
+
+def prefixes_of(snapshot: Snapshot, base: str | None) -> dict[str, str]:
+    """The imported file's prefixes, and the usual ones for namespaces that it gave none."""
+    note = snapshot.notes.get(PREFIX_NOTE)
+    own = {name: iri for name, _, iri in (value.partition(" ") for value in (note.values if note else ()))}
+    usual = PREFIXES | ({"": base} if base else {})
+    return {name: iri for name, iri in usual.items() if iri not in own.values()} | own
+
+
+class Iris:
+    """Each id's IRI: the one that it was imported with, else the base and the id."""
+
+    def __init__(self, snapshot: Snapshot, base: str, absent: Collection[str] = ()) -> None:
+        self._snapshot = snapshot
+        self._base = base
+        self._absent = absent
+        self._is_obo = obo.HEADER_NOTE in snapshot.notes
+        self._known: dict[str, str] = {}
+
+    def __getitem__(self, identifier: str) -> str:
+        """As a term."""
+        if identifier not in self._known:
+            self._known[identifier] = f"<{self._find(identifier)}>"
+        return self._known[identifier]
+
+    def _find(self, identifier: str) -> str:
+        concept = self._snapshot.concepts.get(identifier)
+        for statement in concept.statements if concept else ():
+            if statement.startswith("@iri "):
+                return statement[5:]
+        if _ADDRESS.match(identifier) or (":" in identifier and concept and came_from_rdf(concept)):
+            return as_iri(identifier)
+        if self._is_obo and (parts := re.fullmatch(r"([A-Za-z]\w*):([\w.-]+)", identifier)):
+            return f"{PREFIXES['obo']}{parts[1]}_{parts[2]}"
+        iri = self._base + quote(identifier, safe="")
+        while iri in self._snapshot.concepts or iri in self._absent or f"<{iri}>" in self._snapshot.notes:
+            iri += "~"
+        return iri
+
+
+class Lineage:
+    """Tells whether a skos:broaderTransitive or narrowerTransitive statement follows from the edges."""
+
+    def __init__(self, edges: Iterable[tuple[str, str]]) -> None:
+        self._parents: dict[str, list[str]] = defaultdict(list)
+        for child, parent in edges:
+            self._parents[child].append(parent)
+
+    def holds(self, subject: str, condition: str, value: str) -> bool:
+        lower, upper = (subject, value) if condition == "@above" else (value, subject)
+        seen, pending = set(), [lower]
+        while pending:
+            parents = self._parents.get(pending.pop(), ())
+            if upper in parents:
+                return True
+            pending += (parent for parent in parents if parent not in seen)
+            seen.update(parents)
+        return False
