@@ -1,0 +1,50 @@
+"""The files through which separate processes share one private server."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import msgspec
+
+from kgstore.errors import ServerError
+
+
+class Credentials(msgspec.Struct, frozen=True):
+    port: int
+    password: str
+
+    @property
+    def uri(self) -> str:
+        return f"bolt://127.0.0.1:{self.port}"
+
+
+class ServerFiles:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.credentials = folder / "credentials.json"
+        self.config = folder / "conf" / "neo4j.conf"
+        self.log = folder / "console.log"
+        self.lock = folder / "control.lock"
+        """Held while the server starts or stops."""
+        self.ready = folder / "ready.pid"
+        """Holds the process id while the server takes connections."""
+        self.used = folder / "last-used"
+        self.keep = folder / "keep-running"
+        self.marker = f"--home-dir={folder}"
+        """The argument that tells this store's Neo4j from every other process."""
+
+    def read_credentials(self) -> Credentials:
+        try:
+            return msgspec.json.decode(self.credentials.read_bytes(), type=Credentials)
+        except msgspec.DecodeError as error:
+            raise ServerError(f"{self.credentials} is damaged ({error}). Put back a copy of it.") from error
+
+
+def write_private(path: Path, content: bytes) -> None:
+    """Replace a file in one step, readable by its owner alone."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as partial:
+        partial.write(content)
+        partial.flush()
+        os.fsync(partial.fileno())
+    Path(partial.name).replace(path)
