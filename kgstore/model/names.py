@@ -11,6 +11,8 @@ from kgstore.errors import InputError, LimitError
 MAX_NAME_LENGTH = 1_000
 MAX_ID_LENGTH = 1_000
 _SLUG_LENGTH = 60
+# Control characters and direction overrides, with which a name could redraw the terminal.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def tidy(name: str) -> str:
@@ -21,6 +23,11 @@ def tidy(name: str) -> str:
 def fold(name: str) -> str:
     """The form in which names that differ only in case or spacing are equal."""
     return tidy(name.casefold())
+
+
+def printable(text: str) -> str:
+    """Text that shows on one line as it is."""
+    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def check_name(name: str) -> None:

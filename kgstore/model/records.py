@@ -1,5 +1,6 @@
 """The records that a taxonomy is made of. Their JSON form is the store's format: add fields only with defaults."""
 
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -52,6 +53,11 @@ class Concept(_Record, frozen=True):
     @property
     def key(self) -> Key:
         return Key("concept", self.id)
+
+    def texts(self) -> Iterator[tuple[str, Text]]:
+        """Its labels, synonyms and definitions, each with a title such as `label@fr`."""
+        for field, texts in (("label", self.labels), ("synonym", self.synonyms), ("definition", self.definitions)):
+            yield from ((f"{field}@{text.lang}" if text.lang else field, text) for text in texts)
 
 
 class Edge(_Record, frozen=True):

@@ -1,0 +1,300 @@
+"""A curator's edits."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Literal
+
+from msgspec.structs import replace
+
+from kgstore.errors import CycleError, InputError, NotFoundError
+from kgstore.model.cycles import new_edges, refuse_cycles
+from kgstore.model.lookup import concepts, find, parent_edges, subtree, successors
+from kgstore.model.names import check_id, check_name, fold, new_id, tidy
+from kgstore.model.overlay import Overlay
+from kgstore.model.records import CURATOR, Concept, Edge, Key, Rejection, Removal, Text
+from kgstore.model.view import View
+
+Named = str | Concept
+"""A concept, or what `lookup.find` takes."""
+_LANGUAGE_TAG = re.compile(r"[a-z]{2,8}(-[a-z0-9]{1,8})*")
+
+
+class Draft:
+    """Edits on top of a state. Each sees the ones before it, and one that is refused leaves no trace."""
+
+    def __init__(self, base: View) -> None:
+        self.state = Overlay(base)
+        self.summaries: list[str] = []
+
+    def add(self, name: str, parents: Named | Sequence[Named] = (), *, id: str = "", definition: str = "") -> Concept:
+        name = _clean(name)
+        above = [self._open_parent(parent) for parent in _many(parents)]
+        twins = self.state.named([name])
+        for edge in parent_edges(self.state, [twin.id for twin in twins]):
+            if twin_parent := next((parent for parent in above if parent.id == edge.parent), None):
+                raise InputError(f"{name!r} is already under {twin_parent.name!r}.")
+        if id:
+            check_id(id)
+            if self.state.used([id]):
+                raise InputError(f"The id {id!r} is taken, or was once; ids are never reused. Choose another.")
+        concept = Concept(
+            id or new_id(name, lambda candidate: bool(self.state.used([candidate]))),
+            name,
+            lang=above[0].lang if above else "",
+        )
+        if definition:
+            concept = replace(concept, definitions=(Text(definition, concept.lang),))
+        self.state.put(concept)
+        for parent in above:
+            self.state.put(Edge(concept.id, parent.id, CURATOR, accepted=True))
+        self.summaries.append(f"Add {name}" + (f" under {_names(above)}" if above else ""))
+        return concept
+
+    def rename(self, concept: Named, name: str) -> None:
+        old = find(self.state, concept)
+        self._update(replace(old, name=_clean(name)), f"Rename {old.name} to {_clean(name)}")
+
+    def move(self, concept: Named, parents: Named | Sequence[Named], *, away_from: Sequence[Named] = ()) -> None:
+        """Give it new parents; with none it becomes a root. Of several parents, `away_from` names those to leave."""
+        child = find(self.state, concept)
+        above = [self._open_parent(parent) for parent in _many(parents)]
+        leaving = [self._edge(child, old) for old in _many(away_from)] or parent_edges(self.state, [child.id])
+        if len(leaving) > 1 and not away_from:
+            current = concepts(self.state, [edge.parent for edge in leaving]).values()
+            raise InputError(f"{child.name!r} has several parents: {_names(current)}. Name which to leave (--from).")
+        with self._step(f"Move {child.name} " + (f"under {_names(above)}" if above else "to the top")) as state:
+            for edge in leaving:
+                if edge.parent not in (parent.id for parent in above):
+                    state.drop(edge.key)
+            for parent in above:
+                _link(state, child, parent, leaving[0].relation if leaving else "subclass")
+
+    def add_parent(self, concept: Named, parent: Named) -> None:
+        child, above = find(self.state, concept), self._open_parent(parent)
+        with self._step(f"Put {child.name} under {above.name} too") as state:
+            _link(state, child, above, "subclass")
+
+    def drop_parent(self, concept: Named, parent: Named) -> None:
+        child, above = find(self.state, concept), find(self.state, parent)
+        edge = self._edge(child, above)
+        if len(parent_edges(self.state, [child.id])) == 1:
+            raise InputError(f"{above.name!r} is the only parent of {child.name!r}. Move it, or make it a root.")
+        self.state.drop(edge.key)
+        self.state.put(Rejection(child.id, above.id))
+        self.summaries.append(f"Take {child.name} out of {above.name}")
+
+    def accept(self, concept: Named, parent: Named) -> None:
+        """Confirm an edge, so that no later run moves the child."""
+        child, above = find(self.state, concept), find(self.state, parent)
+        self.state.put(replace(self._edge(child, above), accepted=True))
+        self.summaries.append(f"Accept {child.name} under {above.name}")
+
+    def reject(self, concept: Named, parent: Named, *, instead: Named | None = None) -> None:
+        """Refuse an edge for good. A child with no other parent goes to `instead`, or to its next best, for review."""
+        child, above = find(self.state, concept), find(self.state, parent)
+        edge = self._edge(child, above)
+        if instead is not None:
+            if find(self.state, instead).id == above.id:
+                return self.accept(child, above)
+            self.move(child, instead, away_from=[above])
+        elif len(parent_edges(self.state, [child.id])) > 1:
+            self.drop_parent(child, above)
+        elif not any(
+            self._try_instead(edge, other, f"Reject {child.name} under {above.name}")
+            for other in _fallbacks(self.state, edge)
+        ):
+            raise InputError(f"No other parent is known for {child.name!r}. Name one, or move it to the top.")
+        return self.state.put(Rejection(child.id, above.id))
+
+    def set_label(self, concept: Named, lang: str, label: str) -> None:
+        """Set the preferred label in one language; an empty one removes it."""
+        old, lang = find(self.state, concept), _language(lang)
+        if lang == old.lang.lower():
+            self.rename(old, label)
+        else:
+            labels = _with_text(old.labels, label and _clean(label), lang)
+            self._update(replace(old, labels=labels), f"Set the {lang} label of {old.name}")
+
+    def set_definition(self, concept: Named, definition: str, *, lang: str | None = None) -> None:
+        """Set the definition, by default in the name's language; an empty one removes it."""
+        old = find(self.state, concept)
+        if lang is None:  # files often tag names and leave definitions bare, or the reverse
+            tags = [text.lang for text in old.definitions]
+            lang = tags[0] if len(tags) == 1 and "" in (tags[0], old.lang) else old.lang
+        definitions = _with_text(old.definitions, definition.strip(), _language(lang))
+        self._update(replace(old, definitions=definitions), f"Define {old.name}")
+
+    def add_synonyms(self, concept: Named, *synonyms: str, lang: str | None = None) -> None:
+        old = find(self.state, concept)
+        new = [Text(_clean(synonym), old.lang if lang is None else _language(lang)) for synonym in synonyms]
+        self._update(replace(old, synonyms=_with_synonyms(old, new)), f"Add synonyms of {old.name}")
+
+    def remove_synonyms(self, concept: Named, *synonyms: str, lang: str | None = None) -> None:
+        old = find(self.state, concept)
+        kept = list(old.synonyms)
+        for synonym in synonyms:
+            found = [text for text in old.synonyms if fold(text.value) == fold(synonym) and lang in (None, text.lang)]
+            if not found:
+                raise NotFoundError(f"{old.name!r} has no synonym {synonym!r}.")
+            unwanted = [text for text in found if text.value == synonym] or found
+            kept = [text for text in kept if text not in unwanted]
+        self._update(replace(old, synonyms=tuple(kept)), f"Remove synonyms of {old.name}")
+
+    def deprecate(self, concept: Named, *, replaced_by: Named | Sequence[Named] = ()) -> None:
+        """Mark it as no longer to be used. It keeps its place."""
+        old = find(self.state, concept)
+        heirs = sorted({self._heir(old, heir).id for heir in _many(replaced_by)})
+        retired = replace(old, deprecated=True, replaced_by=tuple(heirs) or old.replaced_by)
+        self._update(retired, f"Deprecate {old.name}")
+
+    def undeprecate(self, concept: Named) -> None:
+        old = find(self.state, concept)
+        self._update(replace(old, deprecated=False, replaced_by=()), f"Bring back {old.name}")
+
+    def merge(self, concept: Named, into: Named) -> None:
+        """Hand its children and names to another concept. It stays, deprecated and unplaced, to point there."""
+        old = find(self.state, concept)
+        heir = self._heir(old, into)
+        names = [Text(text.value, text.lang) for text in (Text(old.name, old.lang), *old.labels, *old.synonyms)]
+        own_edges = parent_edges(self.state, [old.id])
+        with self._step(f"Merge {old.name} into {heir.name}") as state:
+            for edge in own_edges:
+                state.drop(edge.key)
+            for edge in state.child_edges([old.id]):
+                _rehang(state, edge, [own.parent for own in own_edges] if edge.child == heir.id else [heir.id])
+            state.put(replace(old, deprecated=True, replaced_by=(heir.id,)))
+            state.put(replace(heir, synonyms=_with_synonyms(heir, names)))
+
+    def remove(self, concept: Named, *, children: Literal["promote", "remove"] | None = None) -> None:
+        """Remove it. Its children, if any, go to its parents or go with it, except those that have another parent."""
+        old = find(self.state, concept)
+        below = self.state.child_edges([old.id])
+        if below and children not in ("promote", "remove"):
+            some = _names(concepts(self.state, sorted(edge.child for edge in below)[:5]).values())
+            raise InputError(
+                f"{old.name!r} has {len(below):,} child(ren), such as {some}. Say what becomes of them: "
+                "--children promote hands them to its parents, --children remove removes the subtree."
+            )
+        doomed = _sole_descendants(self.state, old.id) if children == "remove" else {old.id}
+        grandparents = [edge.parent for edge in parent_edges(self.state, [old.id]) if edge.parent != old.id]
+        summary = f"Remove {old.name}" + (f" and {len(doomed) - 1:,} below it" if len(doomed) > 1 else "")
+        with self._step(summary) as state:
+            for edge in state.child_edges(doomed):
+                _rehang(state, edge, grandparents if children == "promote" else [])
+            for record in state.records(doomed):
+                if isinstance(record, Concept):
+                    state.put(Removal(record.id, record.name))
+                if isinstance(record, Concept | Edge | Rejection):
+                    state.drop(record.key)
+
+    @contextmanager
+    def _step(self, summary: str) -> Iterator[Overlay]:
+        trial = Overlay(self.state)
+        yield trial
+        delta = trial.delta()
+        refuse_cycles(trial, new_edges(delta))
+        self.state.apply(delta)
+        self.summaries.append(summary)
+
+    def _try_instead(self, edge: Edge, other: Edge, summary: str) -> bool:
+        with suppress(CycleError):
+            with self._step(summary) as state:
+                state.drop(edge.key)
+                state.put(other)
+            return True
+        return False
+
+    def _update(self, concept: Concept, summary: str) -> None:
+        self.state.put(concept)
+        self.summaries.append(summary)
+
+    def _edge(self, child: Concept, parent: Named) -> Edge:
+        above = find(self.state, parent)
+        edge = self.state.get(Key("edge", child.id, above.id))
+        if not isinstance(edge, Edge):
+            raise NotFoundError(f"{child.name!r} is not directly under {above.name!r}.")
+        return edge
+
+    def _open_parent(self, wanted: Named) -> Concept:
+        parent = find(self.state, wanted)
+        if heirs := successors(self.state, parent):
+            raise InputError(f"{parent.name!r} has been replaced by {_names(heirs)}. Use that instead.")
+        return parent
+
+    def _heir(self, old: Concept, wanted: Named) -> Concept:
+        heir = self._open_parent(wanted)
+        if heir.id == old.id:
+            raise InputError(f"{old.name!r} cannot replace itself.")
+        return heir
+
+
+def _link(state: Overlay, child: Concept, parent: Concept, relation: Literal["subclass", "instance"]) -> None:
+    existing = state.get(Key("edge", child.id, parent.id))
+    edge = existing if isinstance(existing, Edge) else Edge(child.id, parent.id, CURATOR, relation)
+    state.put(replace(edge, accepted=True))
+    state.drop(Key("rejection", child.id, parent.id))
+
+
+def _rehang(state: Overlay, edge: Edge, parents: Iterable[str]) -> None:
+    """Point an edge at other parents. Its scores were about the old one, so they go."""
+    state.drop(edge.key)
+    for parent in parents:
+        if parent != edge.child and not state.get(Key("edge", edge.child, parent)):
+            state.put(Edge(edge.child, parent, edge.source, edge.relation, run=edge.run, accepted=edge.accepted))
+            state.drop(Key("rejection", edge.child, parent))
+
+
+def _fallbacks(state: Overlay, edge: Edge) -> Iterator[Edge]:
+    """Edges that could take a rejected one's place: to its alternatives, then to its grandparents."""
+    options = [*edge.alternatives, *((above.parent, 0.0) for above in parent_edges(state, [edge.parent]))]
+    known = concepts(state, [parent for parent, _ in options])
+    for index, (parent, score) in enumerate(options):
+        usable = parent in known and parent != edge.parent and not known[parent].deprecated
+        if usable and not state.get(Key("rejection", edge.child, parent)):
+            source, rest = edge.source if edge.run else "suggested", edge.alternatives[index + 1 :]
+            yield Edge(edge.child, parent, source, edge.relation, score, alternatives=rest, run=edge.run)
+
+
+def _sole_descendants(view: View, top: str) -> set[str]:
+    """A concept and the descendants that reach a root only through it."""
+    below = set(subtree(view, top).concepts)
+    level = {edge.child for edge in parent_edges(view, below - {top}) if edge.parent not in below}
+    while level:
+        below -= level
+        level = {edge.child for edge in view.child_edges(level)} & below - {top}
+    return below
+
+
+def _with_text(texts: tuple[Text, ...], value: str, lang: str) -> tuple[Text, ...]:
+    old = next((text for text in texts if text.lang.lower() == lang), Text("", lang))
+    kept = [text for text in texts if text.lang.lower() != lang]
+    return tuple(sorted(kept + [replace(old, value=value)] * bool(value)))
+
+
+def _with_synonyms(concept: Concept, new: list[Text]) -> tuple[Text, ...]:
+    named = (Text(concept.name, concept.lang), *concept.labels, *concept.synonyms)
+    known = {(text.value, text.lang) for text in named}
+    return tuple(sorted({*concept.synonyms, *(text for text in new if (text.value, text.lang) not in known)}))
+
+
+def _many(named: Named | Sequence[Named]) -> Sequence[Named]:
+    return [named] if isinstance(named, str | Concept) else named
+
+
+def _names(found: Iterable[Concept]) -> str:
+    return ", ".join(concept.name for concept in found)
+
+
+def _clean(name: str) -> str:
+    check_name(name)
+    if not tidy(name):
+        raise InputError("A name cannot be empty.")
+    return tidy(name)
+
+
+def _language(tag: str) -> str:
+    normal = tag.lower().replace("_", "-")
+    if normal and not _LANGUAGE_TAG.fullmatch(normal):
+        raise InputError(f"{tag!r} is not a language tag. Write it as en, fr or pt-BR.")
+    return normal
