@@ -1,0 +1,6 @@
+// The concepts that have or had one of the folded $names; $tips says which changes are visible.
+UNWIND $names AS name
+MATCH (c:KgChange {taxonomy: $taxonomy, folded: name})
+USING INDEX c:KgChange(taxonomy, folded)
+WHERE c.seq <= $tips[c.line]
+RETURN collect(DISTINCT c.id) AS ids

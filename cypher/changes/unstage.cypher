@@ -1,0 +1,3 @@
+// Ends a staging.
+MATCH (s:KgStaging {id: $id})
+DELETE s

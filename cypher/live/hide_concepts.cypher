@@ -1,0 +1,5 @@
+// Deletes live concepts whatever hangs on them. Only for transactions that are rolled back.
+UNWIND $rows AS id
+MATCH (c:KgConcept {taxonomy: $taxonomy, id: id})
+USING INDEX c:KgConcept(taxonomy, id)
+DETACH DELETE c

@@ -1,0 +1,3 @@
+// Deletes a branch. Its revisions stay.
+MATCH (ref:KgRef:Branch {taxonomy: $taxonomy, name: $name})
+DELETE ref

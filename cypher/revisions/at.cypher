@@ -1,0 +1,4 @@
+// The revision at one place of a line.
+MATCH (r:KgRevision {line: $line, seq: $seq})
+USING INDEX r:KgRevision(line, seq)
+RETURN properties(r) AS revision

@@ -1,0 +1,4 @@
+// Writes revisions.
+UNWIND $revisions AS revision
+CREATE (r:Revision:KgRevision)
+SET r = revision

@@ -1,0 +1,3 @@
+// Waits until kgstore's own indexes can be used.
+UNWIND $names AS name
+CALL db.awaitIndex(name, 600)

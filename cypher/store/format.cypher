@@ -1,0 +1,3 @@
+// The store's format version, and the schema statements that it has run.
+MATCH (s:KgStore)
+RETURN s.format AS format, s.schema AS schema

@@ -1,0 +1,2 @@
+// Functions that plug-ins have added to the server.
+SHOW USER DEFINED FUNCTIONS YIELD name

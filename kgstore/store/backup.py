@@ -1,0 +1,39 @@
+"""Writing the whole store to one file."""
+
+import gzip
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import msgspec
+
+from kgstore.progress import Progress
+from kgstore.store.archive import TAXONOMY_TABLES, Changes, Contents, End, Entry, Header, Table, Taxonomy
+from kgstore.store.changes import BATCH
+from kgstore.store.schema import FORMAT
+from kgstore.store.store import Store
+
+
+def back_up(store: Store, file: BinaryIO, progress: Progress) -> Contents:
+    contents = Contents()
+    with gzip.GzipFile(filename="", fileobj=file, mode="wb", compresslevel=4) as archive:
+        for entry in _entries(store, progress):
+            contents.count(entry)
+            archive.write(msgspec.json.encode(entry) + b"\n")
+    return contents
+
+
+def _entries(store: Store, progress: Progress) -> Iterator[Entry]:
+    yield Header(FORMAT)
+    names = [info.name for info in store.refs.taxonomies()]
+    for done, name in enumerate(names):
+        progress("Backing up", done, len(names))
+        for row in store.db.write("backup/taxonomy", taxonomy=name):
+            taxonomy = msgspec.convert(row | {"name": name}, Taxonomy)
+            yield taxonomy
+            in_order = sorted(taxonomy.revisions, key=lambda revision: revision["seq"])
+            for line, tip in {revision["line"]: revision["seq"] for revision in in_order}.items():
+                yield from (Changes(line, rows) for rows in store.db.pages("backup/changes", BATCH, line=line, tip=tip))
+            for table in TAXONOMY_TABLES:
+                yield from (Table(table, rows) for rows in store.db.pages(f"backup/{table}", BATCH, name=name))
+            store.resolve(f"{name}@{taxonomy.refs[0].head}")  # fails if it was deleted while it was being read
+    yield End()

@@ -1,0 +1,203 @@
+"""Writing revisions."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from datetime import UTC, datetime, timedelta
+from typing import Literal, NamedTuple
+
+from kgstore.errors import ServerError, StaleError
+from kgstore.model import MAIN, Delta, Snapshot
+from kgstore.model.integrity import checked
+from kgstore.progress import Progress
+from kgstore.store import projection
+from kgstore.store.changes import BATCH, batched, random_id, staging, to_row
+from kgstore.store.database import Database, Row, Transaction, UnknownOutcomeError
+from kgstore.store.live import LiveGraph
+from kgstore.store.refs import Refs, Target
+from kgstore.store.views import Place, RevisionView
+
+# A commit reaches the live graph in batches only when it passes both of these.
+MAX_ATOMIC_CHANGES = 250_000
+MAX_ATOMIC_CONCEPTS = 100_000
+_NOWHERE = Place((), (), (), 0, 0)
+
+
+class Commit(NamedTuple):
+    """What to write as one revision."""
+
+    delta: Delta
+    message: str
+    run: str = ""
+    merged: RevisionView | None = None
+    """The second parent."""
+    imported: str | Literal[True] | None = None
+    """`Revision.imported`: a revision's id, `True` for this very revision, or `None` to keep the base's."""
+
+
+def needs_batches(changes: int, concepts: int) -> bool:
+    return changes > MAX_ATOMIC_CHANGES and concepts > MAX_ATOMIC_CONCEPTS
+
+
+class Committer:
+    def __init__(self, db: Database, refs: Refs, live: LiveGraph, author: str, progress: Progress) -> None:
+        self._db = db
+        self._refs = refs
+        self._live = live
+        self._author = author
+        self._progress = progress
+
+    def write(
+        self, target: Target, commit: Commit, *, aside: bool = False, taxonomy_properties: Row | None = None
+    ) -> RevisionView | None:
+        """Append to the log, move the branch and update the live graph in one transaction, if the base still holds."""
+        ref, base = target.ref, target.base
+        delta = checked(commit.delta, base or Snapshot())
+        if base and not delta and not aside and not commit.merged:
+            if not target.exists:
+                self._refs.create(base, ref.name, tag=False)
+            return None
+
+        continues = base is not None and target.line == base.place.line and len(delta) <= MAX_ATOMIC_CHANGES
+        node = self._revision_node(target, commit, delta, continues=continues)
+        rows = [to_row(key, change.after) for key, change in delta.items()]
+        steps = projection.plan(ref.taxonomy, delta) if ref.name == MAIN and not aside else []
+        largest = max(node["concepts"], base.place.concepts if base else 0)
+        in_batches = bool(steps) and needs_batches(len(delta), largest)
+        # Nobody can see a new line before its revision exists, so its changes need not share a transaction.
+        staged = not continues and len(rows) > 2 * BATCH
+
+        def publish(transaction: Transaction) -> None:
+            if not aside and not self._claim(transaction, target, node["id"], taxonomy_properties or {}):
+                return
+            counts = list(node["counts"])
+            if continues:
+                counts[-1] -= self._supersede(transaction, node, delta)
+            if staged:
+                transaction.run("changes/unstage", id=staging_id)
+            else:
+                for batch in batched(rows):
+                    transaction.run("changes/create", rows=batch, **_address(node))
+            transaction.run("revisions/create", revisions=[node | {"counts": counts}])
+            if not aside:
+                self._point(transaction, target, node)
+            if in_batches:
+                for step in steps:
+                    if step.query == "live/delete_concepts":
+                        projection.refuse_foreign_relationships(transaction, ref.taxonomy, step.rows)
+                transaction.run("live/set_busy", taxonomy=ref.taxonomy, busy=True, shown=shown, batches=0)
+            else:
+                projection.run_steps(transaction, ref.taxonomy, steps)
+
+        shown = base.revision.id if base else None
+        with staging(self._db, [node["line"]]) if staged else nullcontext("") as staging_id:
+            for done, batch in enumerate(batched(rows) if staged else ()):
+                self._db.write("changes/create", rows=batch, **_address(node))
+                self._progress("Writing history", done * BATCH + len(batch), len(rows))
+            while True:
+                try:
+                    self._publish(publish, retry=not aside)
+                    break
+                except _BusyError:
+                    self._live.whole_heads([ref.taxonomy])
+        settled = {} if aside else self._refs.settle(ref.taxonomy, ref.name)
+        if in_batches:
+            self._live.load(ref.taxonomy, shown, node["id"], steps)
+        if settled.get("revision") and settled["revision"]["id"] == node["id"]:
+            return RevisionView(self._db, settled["revision"])
+        return self._refs.at(node["line"], node["seq"])
+
+    def _publish(self, publish: Callable[[Transaction], None], *, retry: bool) -> None:
+        try:
+            self._db.transact(publish)
+        except UnknownOutcomeError as unknown:
+            if not retry:
+                raise
+            try:
+                self._db.transact(publish)  # safe: it finds its own revision if the first try landed
+            except ServerError:
+                raise unknown from None
+
+    def _claim(self, transaction: Transaction, target: Target, revision_id: str, taxonomy_properties: Row) -> bool:
+        """Lock the branch and check that it is as it was read. False: this very commit has already landed."""
+        ref, base = target.ref, target.base
+        where = {"taxonomy": ref.taxonomy, "name": ref.name}
+        if base is None:
+            rows = transaction.run("refs/create_taxonomy", taxonomy=ref.taxonomy, properties=taxonomy_properties)
+            holds = rows[0]["created"]
+        elif not target.exists:
+            rows = transaction.run("refs/create", head=base.revision.id, tag=False, **where)
+            holds = bool(rows) and rows[0]["created"]
+        else:
+            rows = transaction.run("refs/lock", **where)
+            holds = bool(rows) and (rows[0]["head"], rows[0]["line"]) == (base.revision.id, target.line)
+            if holds and ref.name == MAIN and rows[0]["busy"]:
+                raise _BusyError
+        if holds:
+            return True
+        if transaction.run("revisions/by_prefix", taxonomy=ref.taxonomy, prefix=revision_id):
+            return False
+        raise StaleError(f"Someone changed {ref} while this was being prepared, so nothing was written. Run it again.")
+
+    def _point(self, transaction: Transaction, target: Target, node: Row) -> None:
+        where = {"taxonomy": target.ref.taxonomy, "name": target.ref.name, "head": node["id"]}
+        if target.base is None:
+            transaction.run("refs/create", tag=False, **where)
+        transaction.run("refs/move", line=node["line"], **where)
+
+    def _supersede(self, transaction: Transaction, node: Row, delta: Delta) -> int:
+        keys = [list(key) for key, change in delta.items() if change.before or len(node["lines"]) > 1]
+        where = {"taxonomy": node["taxonomy"], "line": node["line"]}
+        found = (transaction.run("changes/supersede", keys=batch, **where) for batch in batched(keys))
+        return sum(rows[0]["superseded"] for rows in found)
+
+    def _revision_node(self, target: Target, commit: Commit, delta: Delta, *, continues: bool) -> Row:
+        base, revision_id = target.base, random_id()
+        place = base.place if base else _NOWHERE
+        parents = [view.revision for view in (base, commit.merged) if view]
+        kept = slice(-1 if continues else None)
+        lines = [*place.lines[kept], place.line if continues else random_id()]
+        seq = place.seq + 1 if base else 1
+        # On the first line a removal hides nothing, so it is never current.
+        current = sum(len(lines) > 1 or change.after is not None for change in delta.values())
+        growth = {"concept": 0, "edge": 0}
+        for key, (before, after) in delta.items():
+            if key.kind in growth:
+                growth[key.kind] += (after is not None) - (before is not None)
+        # Later than both parents whatever the clocks say, so that time orders a log.
+        earliest = (datetime.fromisoformat(parent.time) + timedelta(microseconds=1) for parent in parents)
+        inherited = base.revision.imported if base else ""
+        node: Row = {
+            "id": revision_id,
+            "taxonomy": target.ref.taxonomy,
+            "parents": [parent.id for parent in parents],
+            "author": self._author,
+            "time": max([datetime.now(UTC), *earliest]).isoformat(timespec="microseconds"),
+            "message": commit.message,
+            "run": commit.run,
+            "imported": {True: revision_id, None: inherited}.get(commit.imported, commit.imported),
+            "line": lines[-1],
+            "seq": seq,
+            "lines": lines,
+            "tips": [*place.tips[kept], seq],
+            "counts": [*place.counts[kept], current + (place.counts[-1] if continues else 0)],
+            "concepts": place.concepts + growth["concept"],
+            "edges": place.edges + growth["edge"],
+        }
+        if commit.merged:
+            merged = commit.merged.place
+            node |= {"merge": True, "merged_lines": list(merged.lines), "merged_tips": list(merged.tips)}
+        return node
+
+
+class _BusyError(Exception):
+    """An earlier commit is still on its way into the live graph."""
+
+
+def _address(node: Row) -> Row:
+    return {
+        "taxonomy": node["taxonomy"],
+        "revision": node["id"],
+        "line": node["line"],
+        "seq": node["seq"],
+        "hides_older": len(node["lines"]) > 1,
+    }

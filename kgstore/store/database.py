@@ -1,0 +1,158 @@
+"""The connection to Neo4j: stored queries, transactions, and errors in kgstore's terms."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.resources import files
+from itertools import islice
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import neo4j
+from neo4j.exceptions import AuthError, ConfigurationError, DriverError, IncompleteCommit, Neo4jError
+
+from kgstore.errors import InputError, LimitError, ServerError
+
+T = TypeVar("T")
+Row = dict[str, Any]
+_CONNECT_SECONDS = 5
+_RETRY_SECONDS = 10
+
+
+class UnknownOutcomeError(ServerError):
+    """The connection broke while a transaction was being committed."""
+
+
+@cache
+def cypher(name: str) -> str:
+    """The text of cypher/NAME.cypher."""
+    return files("kgstore.cypher").joinpath(f"{name}.cypher").read_text(encoding="utf-8")
+
+
+class Transaction:
+    def __init__(self, raw: neo4j.ManagedTransaction | neo4j.Transaction) -> None:
+        self.raw = raw
+
+    def run(self, query: str, /, **parameters: Any) -> list[Row]:
+        """Run a stored query."""
+        result = self.raw.run(cypher(query), parameters)
+        keys = result.keys()
+        return [dict(zip(keys, record, strict=True)) for record in result]
+
+
+class Database:
+    """Safe to share between threads."""
+
+    def __init__(self, uri: str, user: str, password: str | None, database: str | None) -> None:
+        if "@" in uri:
+            raise InputError("The Neo4j address holds a user name. Give that in NEO4J_USERNAME and NEO4J_PASSWORD.")
+        self.uri = uri
+        self.name = database
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+        try:
+            self._driver = neo4j.GraphDatabase.driver(
+                uri,
+                auth=None if password is None else (user, password),
+                connection_timeout=_CONNECT_SECONDS,
+                max_transaction_retry_time=_RETRY_SECONDS,
+                initial_retry_delay=0.05,
+                notifications_min_severity="OFF",
+                telemetry_disabled=True,
+            )
+            urlsplit(uri).port  # noqa: B018  (raises on a port that is no number)
+        except (ConfigurationError, ValueError) as error:
+            raise InputError(
+                f"{uri!r} is not a Neo4j address. Write it as bolt://HOST:7687 or neo4j+s://HOST."
+            ) from error
+
+    def verify(self) -> None:
+        """Fail within seconds, where the driver would retry a dead server or wait on one that says nothing."""
+        failures: list[BaseException] = []
+
+        def connect() -> None:
+            try:
+                with self._translated():
+                    self._driver.verify_connectivity()
+            except Exception as error:
+                failures.append(error if isinstance(error, ServerError) else self._unreachable(str(error)))
+
+        attempt = threading.Thread(target=connect, daemon=True)
+        attempt.start()
+        attempt.join(2 * _CONNECT_SECONDS)
+        if attempt.is_alive():
+            raise self._unreachable("it does not answer")
+        if failures:
+            raise failures[0]
+
+    def close(self) -> None:
+        self._driver.close()
+
+    def read(self, query: str, /, **parameters: Any) -> list[Row]:
+        with self._session() as session:
+            return session.execute_read(lambda raw: Transaction(raw).run(query, **parameters))
+
+    def write(self, query: str, /, **parameters: Any) -> list[Row]:
+        return self.transact(lambda transaction: transaction.run(query, **parameters))
+
+    def pages(self, query: str, size: int, /, **parameters: Any) -> Iterator[list[Any]]:
+        """The values of a stored query's one column, `size` at a time, as they arrive."""
+        with self.rolled_back(write=False) as transaction:
+            result = iter(transaction.raw.run(cypher(query), parameters))
+            while page := [record[0] for record in islice(result, size)]:
+                yield page
+
+    def transact(self, work: Callable[[Transaction], T]) -> T:
+        """Commit all that `work` does, or none of it. It runs again after a passing fault."""
+        with self._session() as session:
+            return session.execute_write(lambda raw: work(Transaction(raw)))
+
+    @contextmanager
+    def rolled_back(self, *, write: bool, timeout: float | None = None) -> Iterator[Transaction]:
+        """A transaction that leaves nothing behind."""
+        with self._session(neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS, timeout) as session:
+            raw = session.begin_transaction(timeout=timeout)
+            try:
+                yield Transaction(raw)
+            except KeyboardInterrupt:
+                raw.cancel()
+                raise
+            finally:
+                raw.close()
+
+    @contextmanager
+    def _session(self, access: str = neo4j.WRITE_ACCESS, timeout: float | None = None) -> Iterator[neo4j.Session]:
+        with (
+            self._translated(timeout),
+            self._driver.session(
+                database=self.name, default_access_mode=access, bookmark_manager=self._bookmarks
+            ) as session,
+        ):
+            yield session
+
+    @contextmanager
+    def _translated(self, timeout: float | None = None) -> Iterator[None]:
+        try:
+            yield
+        except AuthError as error:
+            raise ServerError(
+                f"Neo4j at {self.uri} refused the user name or password. Set NEO4J_USERNAME and NEO4J_PASSWORD."
+            ) from error
+        except IncompleteCommit as error:
+            raise UnknownOutcomeError(
+                f"The connection to {self.uri} broke during a write. See `kgstore log` for whether it landed."
+            ) from error
+        except DriverError as error:
+            raise self._unreachable(str(error)) from error
+        except Neo4jError as error:
+            if timeout and ("TimedOut" in error.code or "LockClientStopped" in error.code):
+                raise LimitError(f"The query ran past its limit of {timeout:g} s. Raise it with --timeout.") from error
+            if "DatabaseNotFound" in error.code:
+                raise ServerError(f"Neo4j at {self.uri} has no database {self.name!r}. Set NEO4J_DATABASE.") from error
+            raise ServerError(f"Neo4j at {self.uri} reports: {error.message} ({error.code})") from error
+
+    def _unreachable(self, cause: str) -> ServerError:
+        return ServerError(
+            f"Cannot reach Neo4j at {self.uri}: {cause.strip().splitlines()[-1]}. "
+            "Check the address, and that the server runs."
+        )

@@ -1,0 +1,125 @@
+"""Running Cypher on the live graph so that it sees whole revisions."""
+
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TypeVar
+
+from kgstore.errors import KGStoreError, LimitError
+from kgstore.model import MAIN, Ref, Snapshot
+from kgstore.progress import Progress
+from kgstore.store.changes import random_id
+from kgstore.store.database import Database, Row, Transaction
+from kgstore.store.projection import Step, plan, run_steps
+from kgstore.store.refs import Refs
+from kgstore.store.views import RevisionView
+
+T = TypeVar("T")
+MAX_ROLLED_BACK_CHANGES = 250_000
+_STALLED_MS = 20_000
+
+
+class LiveGraph:
+    def __init__(self, db: Database, refs: Refs, progress: Progress) -> None:
+        self._db = db
+        self._refs = refs
+        self._progress = progress
+
+    def read(
+        self, views: Sequence[RevisionView], work: Callable[[Transaction, list[str]], T], timeout: float | None = None
+    ) -> T:
+        """Run read-only `work` while the live graph shows these revisions; with none, every taxonomy's head.
+
+        `work` gets the taxonomy name under which each revision is shown.
+        """
+        names = [view.revision.taxonomy for view in views]
+        heads = self.whole_heads(names or None)
+        if all(heads.get(view.revision.taxonomy) == view.revision.id for view in views):
+            # Neo4j's reads are not repeatable: an answer, or a failure, counts only if no commit came between.
+            try:
+                with self._db.rolled_back(write=False, timeout=timeout) as transaction:
+                    result = work(transaction, names)
+            except KGStoreError as error:
+                if isinstance(error, LimitError) or self._still_at(heads, names):
+                    raise
+            else:
+                if self._still_at(heads, names):
+                    return result
+        while True:
+            with self._db.rolled_back(write=True, timeout=timeout) as transaction:
+                locked = _lock(transaction, names)
+                if None not in locked.values():
+                    return work(transaction, self._show(transaction, views, locked))
+            self.whole_heads(names or None)
+
+    def whole_heads(self, names: list[str] | None) -> dict[str, str | None]:
+        """The heads of main, once the live graph shows them whole. It finishes a load whose process has died."""
+        while True:
+            rows = self._db.read("live/heads", names=names)
+            pending = [row for row in rows if row["busy"] or row["head"] != row["settled"]]
+            if not pending:
+                return {row["taxonomy"]: row["head"] for row in rows}
+            for row in pending:
+                if row["head"] != row["settled"]:
+                    self._refs.settle(row["taxonomy"], MAIN)
+                elif row["quiet_ms"] > _STALLED_MS:
+                    self._take_over(row)
+                else:
+                    self._progress(f"Waiting for {row['taxonomy']} to finish loading", 0, 0)
+                    time.sleep(0.5)
+
+    def load(self, taxonomy: str, shown: str | None, head: str, steps: list[Step], start: int = 0) -> None:
+        """Bring a busy live graph to the head, one batch to a transaction, each exactly once."""
+
+        def advance(transaction: Transaction, done: int) -> int:
+            rows = transaction.run("refs/lock", taxonomy=taxonomy, name=MAIN)
+            if not rows or rows[0]["head"] != head or not rows[0]["busy"]:
+                return len(steps) + 1
+            if rows[0]["batches"] != done:
+                return int(rows[0]["batches"])
+            if done == len(steps):
+                transaction.run("live/set_busy", taxonomy=taxonomy, busy=None, shown=None, batches=None)
+            else:
+                run_steps(transaction, taxonomy, steps[done : done + 1])
+                transaction.run("live/set_busy", taxonomy=taxonomy, busy=True, shown=shown, batches=done + 1)
+            return done + 1
+
+        while start <= len(steps):
+            self._progress(f"Loading {taxonomy} into the graph", start, len(steps))
+            start = self._db.transact(partial(advance, done=start))
+
+    def _take_over(self, row: Row) -> None:
+        taxonomy, shown = row["taxonomy"], row["shown"]
+        head = self._refs.resolve(Ref(taxonomy, row["head"]))
+        if shown:
+            delta = self._refs.resolve(Ref(taxonomy, shown)).delta_to(head)
+        else:
+            delta = Snapshot().delta_to(head.snapshot())
+        self.load(taxonomy, shown, row["head"], plan(taxonomy, delta), row["batches"])
+
+    def _still_at(self, heads: dict[str, str | None], names: list[str]) -> bool:
+        with self._db.rolled_back(write=True) as transaction:
+            return _lock(transaction, names) == heads
+
+    def _show(self, transaction: Transaction, views: Sequence[RevisionView], heads: dict[str, str | None]) -> list[str]:
+        names: dict[tuple[str, str], str] = {}
+        for view in views:
+            taxonomy, wanted = view.revision.taxonomy, view.revision.id
+            if (taxonomy, wanted) in names:
+                continue
+            if taxonomy in names.values():  # a second revision of one taxonomy needs a name of its own
+                name, delta = f"{taxonomy}@{random_id()}", Snapshot().delta_to(view.snapshot())
+            else:
+                name, delta = taxonomy, self._refs.resolve(Ref(taxonomy, heads.get(taxonomy) or MAIN)).delta_to(view)
+            if len(delta) > MAX_ROLLED_BACK_CHANGES:
+                raise LimitError(
+                    f"Cypher at {taxonomy}@{wanted} needs {len(delta):,} changes to the graph; the limit is "
+                    f"{MAX_ROLLED_BACK_CHANGES:,}. Copy it with `kgstore checkout {taxonomy}@{wanted} --as NAME`."
+                )
+            run_steps(transaction, name, plan(name, delta, rolled_back=True))
+            names[taxonomy, wanted] = name
+        return [names[view.revision.taxonomy, view.revision.id] for view in views]
+
+
+def _lock(transaction: Transaction, names: list[str]) -> dict[str, str | None]:
+    return {row["taxonomy"]: row["head"] for row in transaction.run("live/lock", names=names or None)}

@@ -1,0 +1,104 @@
+"""Turning changes into writes to the live graph of Concept nodes and IS_A edges."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from kgstore.errors import InputError
+from kgstore.model import Concept, Delta, Edge
+from kgstore.model.names import fold
+from kgstore.store.changes import batched
+from kgstore.store.database import Row, Transaction
+
+_RESERVED = {"taxonomy", "id", "name", "folded", "lang", "synonyms", "definition", "deprecated", "replaced_by", "links"}
+
+
+class Step(NamedTuple):
+    query: str
+    rows: Sequence[Any]
+
+
+def plan(taxonomy: str, delta: Delta, *, rolled_back: bool = False) -> list[Step]:
+    """The writes, in batches. Equal changes give equal batches, so that another process can finish them."""
+    delete_concepts = "hide_concepts" if rolled_back else "delete_concepts"
+    order = ("delete_edges", delete_concepts, "create_concepts", "update_concepts", "create_edges", "update_edges")
+    rows: dict[str, list[Any]] = {name: [] for name in order}
+    for key in sorted(delta):
+        before, after = delta[key]
+        if isinstance(after, Concept):
+            new = _concept_properties(taxonomy, after)
+            if isinstance(before, Concept):
+                rows["update_concepts"].append(dict.fromkeys(_concept_properties(taxonomy, before)) | new)
+            else:
+                rows["create_concepts"].append(new)
+        elif isinstance(after, Edge):
+            new = _edge_properties(after)
+            if isinstance(before, Edge):
+                rows["update_edges"].append([key.id, key.parent, dict.fromkeys(_edge_properties(before)) | new])
+            else:
+                rows["create_edges"].append([key.id, key.parent, new])
+        elif isinstance(before, Concept):
+            rows[delete_concepts].append(key.id)
+        elif isinstance(before, Edge):
+            rows["delete_edges"].append([key.id, key.parent])
+    return [Step(f"live/{name}", batch) for name in order for batch in batched(rows[name])]
+
+
+def run_steps(transaction: Transaction, taxonomy: str, steps: Sequence[Step]) -> None:
+    for step in steps:
+        if step.query == "live/delete_concepts":
+            refuse_foreign_relationships(transaction, taxonomy, step.rows)
+        transaction.run(step.query, taxonomy=taxonomy, rows=step.rows)
+
+
+def refuse_foreign_relationships(transaction: Transaction, taxonomy: str, ids: Sequence[str]) -> None:
+    if found := transaction.run("live/foreign_relationships", taxonomy=taxonomy, ids=ids):
+        listed = ", ".join(f"{row['name']!r} ({row['type']})" for row in found)
+        raise InputError(
+            f"Cannot remove concepts of {taxonomy} that relationships from outside kgstore hang on: {listed}. "
+            "Delete or move those relationships first, or deprecate the concepts instead."
+        )
+
+
+def _concept_properties(taxonomy: str, concept: Concept) -> Row:
+    properties: Row = {"taxonomy": taxonomy, "id": concept.id, "name": concept.name, "folded": fold(concept.name)}
+    if concept.lang:
+        properties["lang"] = concept.lang
+        properties[_label_key(concept.lang)] = concept.name
+    for label in concept.labels:
+        properties.setdefault(_label_key(label.lang), label.value)
+    if concept.synonyms:
+        properties["synonyms"] = list(dict.fromkeys(text.value for text in concept.synonyms))
+    if concept.definitions:
+        properties["definition"] = min(concept.definitions, key=lambda text: text.lang != concept.lang).value
+    if concept.deprecated:
+        properties["deprecated"] = True
+    if concept.replaced_by:
+        properties["replaced_by"] = list(concept.replaced_by)
+    if concept.links:
+        properties["links"] = list(concept.links)
+    extras: dict[str, list[str]] = {}
+    for name, value in concept.properties:
+        clashes = not name or name in _RESERVED or name in properties
+        extras.setdefault(f"extra_{name}" if clashes else name, []).append(value)
+    return properties | {name: values[0] if len(values) == 1 else values for name, values in extras.items()}
+
+
+def _label_key(lang: str) -> str:
+    return f"label_{lang.lower().replace('-', '_')}" if lang else "label"
+
+
+def _edge_properties(edge: Edge) -> Row:
+    properties: Row = {"source": edge.source}
+    if edge.score is not None:
+        properties["score"] = edge.score
+    if edge.mlm_score is not None:
+        properties["mlm_score"] = edge.mlm_score
+    if edge.mlm_rank is not None:
+        properties["mlm_rank"] = edge.mlm_rank
+    if edge.run:
+        properties["run"] = edge.run
+    if edge.accepted:
+        properties["accepted"] = True
+    if edge.relation != "subclass":
+        properties["relation"] = edge.relation
+    return properties

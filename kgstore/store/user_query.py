@@ -1,0 +1,124 @@
+"""Running a user's Cypher, once its plan has shown that it only reads."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import Any
+
+from neo4j.exceptions import ClientError
+from neo4j.graph import Node, Path, Relationship
+from neo4j.time import Date, DateTime, Duration, Time
+
+from kgstore.errors import LimitError, QueryError
+from kgstore.store.database import Database, Row, Transaction
+
+MAX_QUERY_LENGTH = 100_000
+MAX_ROWS = 2_000_000
+ALLOWED_PROCEDURES = frozenset(
+    {
+        "db.index.fulltext.queryNodes",
+        "db.index.fulltext.queryRelationships",
+        "db.index.vector.queryNodes",
+        "db.index.vector.queryRelationships",
+        "db.labels",
+        "db.propertyKeys",
+        "db.relationshipTypes",
+        "db.schema.nodeTypeProperties",
+        "db.schema.relTypeProperties",
+        "db.schema.visualization",
+    }
+)
+_ADMINISTRATION = ("Show", "Terminate", "Administration")
+_ADMINISTRATION_REFUSED = "Administration commands are refused: `query` only reads the graph."
+
+
+class Rows(list[Row]):
+    """A query's rows, and its `columns` even when there are none."""
+
+    columns: list[str]
+
+
+def prove_read_only(db: Database, query: str, parameters: Mapping[str, Any], timeout: float) -> None:
+    if len(query) > MAX_QUERY_LENGTH:
+        raise LimitError(f"The query is longer than {MAX_QUERY_LENGTH:,} characters. Pass data as parameters.")
+    if not query.strip():
+        raise QueryError("The query is empty.")
+    with db.rolled_back(write=False, timeout=timeout) as transaction:
+        try:
+            summary = transaction.raw.run(f"EXPLAIN\n{query}", dict(parameters)).consume()
+        except ClientError as error:
+            raise _as_query_error(error, line_shift=1) from error
+    if summary.plan is None or summary.query_type == "s":
+        raise QueryError(_ADMINISTRATION_REFUSED)
+    operators = list(_operators(summary.plan))
+    for name, details in operators:
+        if name.startswith(_ADMINISTRATION):
+            raise QueryError(_ADMINISTRATION_REFUSED)
+        if name.startswith("LoadCSV"):
+            raise QueryError("LOAD CSV is refused: `query` reads only the graph. `kgstore import` loads files.")
+        if name.startswith("ProcedureCall") and (procedure := details.partition("(")[0]) not in ALLOWED_PROCEDURES:
+            raise QueryError(
+                f"The procedure {procedure} is not allowed. These are: {', '.join(sorted(ALLOWED_PROCEDURES))}."
+            )
+    if summary.query_type != "r":
+        raise QueryError("This query writes, and `query` is read-only. `kgstore edit` makes changes, with history.")
+
+
+def refuse_plugin_functions(db: Database, query: str) -> None:
+    """A plug-in's function may read files, call out or run Cypher of its own, and no plan shows that."""
+    spelled = re.sub(r"\\u+([0-9a-fA-F]{4})", lambda match: chr(int(match[1], 16)), query).casefold()
+    words = set(re.findall(r"\w+", spelled))
+    for row in db.read("store/user_functions"):
+        # By its words alone, because spaces, comments and backticks may stand between them.
+        if words.issuperset(re.findall(r"\w+", row["name"].casefold())):
+            raise QueryError(f"The function {row['name']} comes from a plug-in, so it is not allowed.")
+
+
+def run(transaction: Transaction, query: str, parameters: Mapping[str, Any]) -> Rows:
+    try:
+        result = transaction.raw.run(query, dict(parameters))
+        columns = list(result.keys())
+        rows = Rows(dict(zip(columns, map(_plain, record), strict=True)) for record in islice(result, MAX_ROWS + 1))
+    except ClientError as error:
+        raise _as_query_error(error) from error
+    if len(rows) > MAX_ROWS:
+        raise LimitError(f"The query gives more than {MAX_ROWS:,} rows. Add a LIMIT, or use `kgstore export`.")
+    rows.columns = columns
+    return rows
+
+
+def _as_query_error(error: ClientError, line_shift: int = 0) -> Exception:
+    if ".Transaction." in error.code and "ForbiddenDueToTransactionType" not in error.code:
+        return error  # time-outs and the like are the connection's to word
+    if "AccessMode" in error.code or "NotSystemDatabase" in error.code:
+        return QueryError(_ADMINISTRATION_REFUSED)
+    message = re.sub(
+        r"line (\d+), column (\d+) \(offset: \d+\)",
+        lambda at: f"line {int(at[1]) - line_shift}, column {at[2]}",
+        error.message,
+    )
+    return QueryError(f"Neo4j cannot run this query: {message}")
+
+
+def _operators(plan: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    pending = [plan]
+    while pending:
+        step = pending.pop()
+        yield step["operatorType"], step.get("args", {}).get("Details", "")
+        pending += step.get("children", [])
+
+
+def _plain(value: object) -> object:
+    """Nodes and relationships become their properties, a path a list of those, and times ISO 8601 text."""
+    if isinstance(value, str | int | float) or value is None:
+        return value
+    if isinstance(value, dict | Node | Relationship):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, Path):
+        hops = zip(value.relationships, value.nodes[1:], strict=True)
+        return [_plain(value.start_node), *(_plain(part) for hop in hops for part in hop)]
+    if isinstance(value, Date | DateTime | Duration | Time):
+        return value.iso_format()
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return value if isinstance(value, bytes | bytearray) else str(value)

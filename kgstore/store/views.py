@@ -1,0 +1,146 @@
+"""Reading one revision from the log, with no lock."""
+
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
+
+import msgspec
+
+from kgstore.model import Concept, Delta, Edge, Key, Record, Revision, Snapshot
+from kgstore.model.names import MAX_ID_LENGTH, fold
+from kgstore.model.snapshot import delta_between
+from kgstore.store.changes import State, decode, replay
+from kgstore.store.database import Database, Row
+
+# Past this many ids, and this share of the taxonomy, one scan is cheaper than a seek for each.
+_MANY_IDS = 500
+_LARGE_SHARE = 0.3
+
+
+class Place(msgspec.Struct, frozen=True):
+    """Where a revision's state lies in the log: on each of `lines`, oldest first, up to the matching tip."""
+
+    lines: tuple[str, ...]
+    tips: tuple[int, ...]
+    counts: tuple[int, ...]
+    """How many changes were current on each line at its tip."""
+    concepts: int
+    edges: int
+
+    @property
+    def line(self) -> str:
+        return self.lines[-1]
+
+    @property
+    def seq(self) -> int:
+        return self.tips[-1]
+
+    @property
+    def tip_by_line(self) -> dict[str, int]:
+        return dict(zip(self.lines, self.tips, strict=True))
+
+
+class RevisionView:
+    """A `View` of a stored revision. It keeps what it has read."""
+
+    def __init__(self, db: Database, node: Row) -> None:
+        self._db = db
+        self.revision = msgspec.convert(node, Revision)
+        self.place = msgspec.convert(node, Place)
+        self._records: dict[str, list[Record]] = {}
+        self._used: set[str] = set()
+        self._snapshot: Snapshot | None = None
+
+    def snapshot(self) -> Snapshot:
+        """The whole state."""
+        if self._snapshot is None:
+            self._snapshot = Snapshot(self._read_all())
+        return self._snapshot
+
+    def records(self, ids: Collection[str]) -> list[Record]:
+        if whole := self._whole_for(ids):
+            return whole.records(ids)
+        self._load(ids)
+        return [record for identifier in ids for record in self._records[identifier]]
+
+    def child_edges(self, ids: Collection[str]) -> list[Edge]:
+        if whole := self._whole_for(ids):
+            return whole.child_edges(ids)
+        states = self._visible("changes/by_parent", ids=list(ids))[0]["states"] if ids else []
+        return [edge for edge in replay(states).values() if isinstance(edge, Edge)]
+
+    def named(self, names: Collection[str]) -> list[Concept]:
+        if whole := self._whole_for(names):
+            return whole.named(names)
+        wanted = set(map(fold, names))
+        found = self.records(self.once_named(wanted))
+        return [concept for concept in found if isinstance(concept, Concept) and fold(concept.name) in wanted]
+
+    def once_named(self, names: Collection[str]) -> list[str]:
+        """The ids of the concepts that have, or had earlier in this history, one of these names."""
+        ids: list[str] = self._visible("changes/by_name", names=_indexable(map(fold, names)))[0]["ids"]
+        return ids
+
+    def used(self, ids: Collection[str]) -> set[str]:
+        self._load(ids)
+        return self._used.intersection(ids)
+
+    def touched_since(self, other: "RevisionView") -> list[str]:
+        """The ids whose records may differ in another revision of the same taxonomy."""
+        ours, theirs = self.place.tip_by_line, other.place.tip_by_line
+        ranges = [[line, *sorted((ours.get(line, 0), theirs.get(line, 0)))] for line in ours.keys() | theirs.keys()]
+        ranges = [span for span in ranges if span[1] != span[2]]
+        return self._db.read("changes/touched", ranges=ranges)[0]["ids"] if ranges else []
+
+    def delta_to(self, other: "RevisionView") -> Delta:
+        """The changes that turn this revision into another of the same taxonomy, at a cost that follows theirs."""
+        ids = self.touched_since(other)
+        return delta_between(_by_key(self.records(ids)), _by_key(other.records(ids)))
+
+    def versions(self, identifier: str) -> Iterator[tuple[str, int, list[Record]]]:
+        """A concept's records after each first-parent revision that changed them: line, seq and records."""
+        records: dict[Key, Record] = {}
+        for row in self._visible("changes/history", id=identifier):
+            yield row["line"], row["seq"], list(replay(row["states"], records).values())
+
+    def _whole_for(self, ids: Collection[str]) -> Snapshot | None:
+        if len(ids) > max(_MANY_IDS, _LARGE_SHARE * self.place.concepts):
+            return self.snapshot()
+        return self._snapshot
+
+    def _load(self, ids: Collection[str]) -> None:
+        missing = {identifier for identifier in ids if identifier not in self._records}
+        if not missing:
+            return
+        states = self._visible("changes/by_id", ids=_indexable(missing))[0]["states"]
+        found: dict[str, list[Record]] = {identifier: [] for identifier in missing}
+        for key, record in replay(states).items():
+            found[key.id].append(record)
+            if key.kind in ("concept", "removal"):
+                self._used.add(key.id)
+        self._used.update(state[1] for state in states if isinstance(state, list) and state[0] == "concept")
+        self._records.update(found)
+
+    def _visible(self, query: str, **parameters: object) -> list[Row]:
+        return self._db.read(query, taxonomy=self.revision.taxonomy, tips=self.place.tip_by_line, **parameters)
+
+    def _read_all(self) -> Iterable[Record]:
+        records: dict[Key, Record] = {}
+        for line, tip, count in zip(self.place.lines, self.place.tips, self.place.counts, strict=True):
+            pages = self._db.read("changes/current", line=line, tip=tip, count=count)
+            if pages and len(self.place.lines) == 1:  # each record stands once, and none is a removal
+                return map(decode, chain.from_iterable(page["states"] for page in pages))
+            replay(_states(pages or self._db.read("changes/replay", line=line, tip=tip)), records)
+        return records.values()
+
+
+def _states(pages: list[Row]) -> Iterator[State]:
+    return chain.from_iterable(page["states"] for page in pages)
+
+
+def _by_key(records: list[Record]) -> dict[Key, Record]:
+    return {record.key: record for record in records}
+
+
+def _indexable(values: Iterable[str]) -> list[str]:
+    """Longer values match nothing, and Neo4j refuses to seek them."""
+    return [value for value in values if len(value) <= 2 * MAX_ID_LENGTH]
