@@ -1,0 +1,62 @@
+"""The Python API. Each verb is a function in a module of this package; `KGStore` gathers them as methods."""
+
+from kgstore.api import changing, history, induction, reading, server
+from kgstore.api.session import Session
+
+
+class KGStore(Session):
+    """A connection to a store: the private server under `home`, or the Neo4j at `uri`.
+
+    Arguments that are left out come from KGSTORE_URI, NEO4J_USERNAME, NEO4J_PASSWORD, NEO4J_DATABASE, KGSTORE_HOME and
+    KGSTORE_AUTHOR.
+    """
+
+    induce = induction.induce
+    score = induction.score
+    explain = induction.explain
+
+    list = reading.list_
+    show = reading.show
+    concept = reading.concept
+    stats = reading.stats
+    eval = reading.eval_
+    query = reading.query
+
+    log = history.log
+    blame = history.blame
+    tag = history.tag
+    branch = history.branch
+    checkout = history.checkout
+    delete = history.delete
+
+    edit = changing.edit
+    diff = changing.diff
+    diff_report = changing.diff_report
+    apply = changing.apply
+    merge = changing.merge
+    revert = changing.revert
+    review = changing.review
+    decide = changing.decide
+
+    db_status = server.db_status
+    db_start = server.db_start
+    db_stop = server.db_stop
+    db_password = server.db_password
+    db_backup = server.db_backup
+    db_restore = server.db_restore
+
+
+connect = KGStore
+
+for _area, _verbs in (
+    ("files", "import_ export to_rdflib check"),
+    ("corpus", "corpus corpus_add corpus_list corpus_terms corpus_induce corpus_remove link"),
+):  # TEMP
+    for _verb in _verbs.split():
+        setattr(
+            KGStore,
+            _verb,
+            lambda kg, *a, _m=_area, _v=_verb, **k: getattr(
+                __import__("importlib").import_module(f"kgstore.api.{_m}"), _v
+            )(kg, *a, **k),
+        )

@@ -1,0 +1,64 @@
+"""The `kgstore` command."""
+
+import pkgutil
+from importlib import import_module
+from typing import Any
+
+import click
+
+from kgstore.cli import commands
+from kgstore.cli.options import uri_option
+from kgstore.errors import KGStoreError
+
+
+class _Commands(click.Group):
+    """Loads only the command that is run, and turns errors into one message."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(_modules())
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        module = _modules().get(cmd_name)
+        return import_module(f"{commands.__name__}.{module}").command if module else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except KGStoreError as error:
+            raise _Failure(ctx, str(error)) from error
+        except OSError as error:
+            raise _Failure(ctx, f"{error.filename}: {error.strerror}." if error.filename else f"{error}.") from error
+        except UnicodeEncodeError as error:
+            raise _Failure(ctx, f"Some text is not valid {error.encoding}. Check the terminal's encoding.") from error
+
+
+class _Failure(click.ClickException):
+    def __init__(self, ctx: click.Context, message: str) -> None:
+        super().__init__(message)
+        self.exit_code = ctx.meta.get("kgstore.error_code", 1)  # type: ignore[misc]
+
+    def format_message(self) -> str:
+        from kgstore.cli.output import printable
+
+        return "\n".join(map(printable, self.message.split("\n")))
+
+
+def _modules() -> dict[str, str]:
+    return {module.name.rstrip("_"): module.name for module in pkgutil.iter_modules(commands.__path__)}
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="kgstore")
+@uri_option
+def main() -> None:
+    """Build taxonomies and keep their history in Neo4j.
+
+    A REF is NAME, NAME@BRANCH, NAME@TAG or NAME@REVISION; add ~N for N revisions earlier.
+
+    \b
+    Example:
+      kgstore induce terms.txt --into food --root food
+      kgstore export food -o food.ttl
+    """

@@ -1,0 +1,56 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from kgstore.cli.options import json_option, pass_kg
+
+if TYPE_CHECKING:
+    from kgstore.api import KGStore
+
+
+_BY_SUFFIX = {".json": "json", ".md": "markdown", ".html": "html", ".htm": "html", ".kgcl": "kgcl"}
+
+
+@click.command("diff")
+@click.argument("old")
+@click.argument("new")
+@click.option(
+    "--format", type=click.Choice(["text", "json", "markdown", "html", "kgcl"]), help="Default: by -o's name."
+)
+@click.option("-o", "--output", metavar="FILE", help="Write to a file.")
+@click.option("--exit-code", is_flag=True, help="Exit with 1 if there are changes, and with 2 on an error.")
+@json_option
+@pass_kg
+def command(
+    kg: KGStore, old: str, new: str, format: str | None, output: str | None, exit_code: bool, as_json: bool
+) -> None:
+    """Show what changed from one ref to another.
+
+    \b
+    Example:
+      kgstore diff food~1 food
+      kgstore diff food@v1 food@draft -o changes.html
+    """
+    from pathlib import Path
+
+    from kgstore.cli.changes import print_diff
+
+    if exit_code:
+        click.get_current_context().meta["kgstore.error_code"] = 2
+    format = "json" if as_json else format or _BY_SUFFIX.get(Path(output or "").suffix.lower(), "text")
+    if format == "text" and not output:
+        diff = kg.diff(old, new)
+        print_diff(diff)
+    else:
+        diff, report = kg.diff_report(old, new, format)
+        if output:
+            from kgstore.api.formats import write_atomically
+
+            with write_atomically(output) as file:
+                file.write(report.encode())
+        else:
+            click.echo(report.encode(), nl=False)
+    if exit_code and diff.changes:
+        raise SystemExit(1)

@@ -1,0 +1,33 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from kgstore.cli.options import json_option, pass_kg
+
+if TYPE_CHECKING:
+    from kgstore.api import KGStore
+
+
+@click.command("log")
+@click.argument("ref")
+@click.option("-n", "--limit", type=click.IntRange(1), help="List only the newest N.")
+@click.option("--first-parent", is_flag=True, help="Leave out the revisions that merges brought in.")
+@json_option
+@pass_kg
+def command(kg: KGStore, ref: str, limit: int | None, first_parent: bool, as_json: bool) -> None:
+    """List revisions, newest first.
+
+    \b
+    Example:
+      kgstore log food@draft -n 10
+    """
+    from kgstore.cli.output import print_json, print_table
+    from kgstore.cli.revisions import COLUMNS, cells
+
+    revisions = kg.log(ref, limit=limit, first_parent=first_parent)
+    if as_json:
+        print_json(revisions)
+    else:
+        print_table(COLUMNS, map(cells, revisions))

@@ -1,0 +1,26 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from kgstore.cli.options import json_option, pass_kg
+
+if TYPE_CHECKING:
+    from kgstore.api import KGStore
+
+
+@click.command("stats")
+@click.argument("ref")
+@json_option
+@pass_kg
+def command(kg: KGStore, ref: str, as_json: bool) -> None:
+    """Print a taxonomy's size and shape.
+
+    \b
+    Example:
+      kgstore stats food@v1
+    """
+    from kgstore.cli.output import print_fields
+
+    print_fields(kg.stats(ref), as_json=as_json)

@@ -1,0 +1,27 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from kgstore.cli.options import json_option, pass_kg
+
+if TYPE_CHECKING:
+    from kgstore.api import KGStore
+
+
+@click.command("tag")
+@click.argument("ref")
+@click.argument("name")
+@json_option
+@pass_kg
+def command(kg: KGStore, ref: str, name: str, as_json: bool) -> None:
+    """Name a revision for good.
+
+    \b
+    Example:
+      kgstore tag food v1
+    """
+    from kgstore.cli.revisions import print_new_ref
+
+    print_new_ref(name, kg.tag(ref, name), as_json=as_json)

@@ -1,0 +1,21 @@
+"""Revisions in the terminal."""
+
+from datetime import datetime
+
+from kgstore.cli.output import print_json, say
+from kgstore.model import Revision
+
+COLUMNS = ("revision", "time", "author", "message")
+
+
+def cells(revision: Revision) -> tuple[str, str, str, str]:
+    local_time = datetime.fromisoformat(revision.time).astimezone().strftime("%Y-%m-%d %H:%M")
+    subject = revision.message.partition("\n")[0] + (f"  [run {revision.run}]" if revision.run else "")
+    return revision.id[:8], local_time, revision.author, subject
+
+
+def print_new_ref(name: str, revision: Revision, *, as_json: bool) -> None:
+    if as_json:
+        print_json(revision)
+    else:
+        say(f"{revision.taxonomy}@{name} is revision {revision.id[:8]}.")

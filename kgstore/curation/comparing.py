@@ -1,0 +1,27 @@
+"""The difference between two refs."""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from kgstore.model import View
+from kgstore.model.align import aligned
+from kgstore.model.diff import Diff, describe
+from kgstore.store import Store
+
+
+class Comparison(NamedTuple):
+    diff: Diff
+    before: View
+    after: View
+
+
+def compare(store: Store, old: str, new: str) -> Comparison:
+    before, stored = store.resolve(old), store.resolve(new)
+    after: View = stored
+    if before.revision.taxonomy == stored.revision.taxonomy:
+        delta = before.delta_to(stored)
+    else:
+        after = aligned(stored.snapshot(), before.snapshot())
+        delta = before.snapshot().delta_to(after)
+    return Comparison(replace(describe(delta, before, after), old=old, new=new), before, after)

@@ -1,0 +1,110 @@
+"""The queue of uncertain edges, and the decisions on it."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from kgstore.errors import AmbiguousError, InputError, KGStoreError
+from kgstore.model import Concept, Key, Snapshot
+from kgstore.model.draft import Draft
+from kgstore.model.lookup import ID_PREFIX, PATH_SEPARATOR, concepts, find, parent_edges
+from kgstore.model.names import fold
+
+HEADER = ("concept", "parent", "score", "decision", "new parent", "alternatives", "concept id", "parent id")
+REQUIRED = ("concept", "parent", "decision")
+_YES = {"accept", "accepted", "a", "yes", "y", "ok", "true"}
+_NO = {"reject", "rejected", "r", "no", "n", "false"}
+
+
+class Alternative(Struct, frozen=True):
+    id: str
+    name: str
+    score: float
+
+
+class ReviewItem(Struct, frozen=True):
+    id: str
+    name: str
+    parent_id: str
+    parent: str
+    score: float
+    alternatives: list[Alternative]
+
+
+def queue(snapshot: Snapshot, below: float) -> list[ReviewItem]:
+    known = snapshot.concepts
+    items = [
+        ReviewItem(
+            edge.child,
+            known[edge.child].name,
+            edge.parent,
+            known[edge.parent].name,
+            edge.score,
+            [
+                Alternative(other, known[other].name, score)
+                for other, score in edge.alternatives
+                if other in known and not known[other].deprecated and (edge.child, other) not in snapshot.rejections
+            ],
+        )
+        for edge in snapshot.edges.values()
+        if edge.score is not None and edge.score < below and not edge.accepted
+    ]
+    return sorted(items, key=lambda item: (item.score, item.id, item.parent_id))
+
+
+def to_row(item: ReviewItem) -> list[str | float]:
+    # The prefix also keeps spreadsheets from reading an id such as 007 as a number.
+    ids = [ID_PREFIX + item.id, ID_PREFIX + item.parent_id]
+    return [item.name, item.parent, round(item.score, 3), "", "", spell_alternatives(item), *ids]
+
+
+def spell_alternatives(item: ReviewItem) -> str:
+    return "; ".join(f"{other.name} ({other.score:.2f})" for other in item.alternatives)
+
+
+def decide_named(draft: Draft, accept: Sequence[str], reject: Sequence[str]) -> None:
+    for text in accept:
+        draft.accept(*_named_edge(draft, text))
+    for text in reject:
+        draft.reject(*_named_edge(draft, text))
+
+
+def decide_rows(draft: Draft, rows: list[dict[str, str]]) -> None:
+    """Moves and acceptances go first, so that a rejected concept's next parent is chosen in the corrected tree."""
+    cleaned = [{fold(column): value.strip() for column, value in row.items()} for row in rows]
+    for row in sorted(cleaned, key=lambda row: fold(row["decision"]) in _NO and not row.get("new parent")):
+        try:
+            _decide_row(draft, row)
+        except KGStoreError as error:
+            raise InputError(
+                f"The row for {row['concept']!r} under {row['parent']!r} cannot be applied, so none was. {error}"
+            ) from error
+
+
+def _decide_row(draft: Draft, row: dict[str, str]) -> None:
+    decision, instead = fold(row["decision"]), row.get("new parent")
+    if not decision and not instead:
+        return
+    if decision and decision not in _YES | _NO:
+        raise InputError(f"Its decision is {row['decision']!r}: write accept or reject, or leave it empty.")
+    child, parent = (find(draft.state, row.get(f"{column} id") or row[column]) for column in ("concept", "parent"))
+    if row.get("parent id") and fold(row["parent"]) != fold(parent.name) and draft.state.named([row["parent"]]):
+        raise InputError(f"Its parent was {parent.name!r}. Put a better one under `new parent`.")
+    if decision in _YES and instead:
+        raise InputError("It both accepts the parent and names a new one. Clear one of the two.")
+    if decision in _YES:
+        draft.accept(child, parent)
+    elif not draft.state.get(Key("rejection", child.id, parent.id)):  # else this sheet was applied before
+        draft.reject(child, parent, instead=instead or None)
+
+
+def _named_edge(draft: Draft, text: str) -> tuple[Concept, Concept]:
+    child = find(draft.state, text)
+    parents = list(concepts(draft.state, [edge.parent for edge in parent_edges(draft.state, [child.id])]).values())
+    if not parents:
+        raise InputError(f"{child.name!r} is a root, so it has no edge to decide.")
+    named = [parent for parent in parents if fold(text).endswith(fold(parent.name + PATH_SEPARATOR + child.name))]
+    if len(named or parents) > 1:
+        choices = ", ".join(repr(parent.name + PATH_SEPARATOR + child.name) for parent in parents)
+        raise AmbiguousError(f"{child.name!r} has several parents. Name one edge: {choices}.")
+    return child, (named or parents)[0]
