@@ -33,6 +33,7 @@ class Assembly:
         self.edges: set[tuple[str, str]] = set()
         self.missing: dict[tuple[str, str], int] = {}
         self.messages: list[str] = []
+        self.names_are_keys = False
         self._taken = set(given_ids)
         self._minted: set[str] = set()
         self._namesakes: dict[str, int] = {}
@@ -81,5 +82,6 @@ class Assembly:
             carries=frozenset({"name", "parents", *carries}),
             provisional=frozenset(self._minted),
             missing=self.missing,
+            names_are_keys=self.names_are_keys,
             messages=self.messages,
         )

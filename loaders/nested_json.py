@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from kgstore.model import cells
-from kgstore.model.files import Loaded, Loader, ReadOptions, Source, Stamp
+from kgstore.model.files import EVERYTHING, Loaded, Loader, ReadOptions, Source, Stamp
 from kgstore.model.names import fold, tidy
 
 from .columns import Columns
@@ -35,7 +35,8 @@ def load(source: Source, options: ReadOptions) -> Loaded:
     else:
         assembly = reader.forest.assemble(options)
     loaded = assembly.finish("nested JSON" if reader.nested else "a JSON list", reader.carries)
-    loaded.stamp = Stamp.parse(stamp) if isinstance(stamp, str) else None
+    if isinstance(stamp, str):  # An export leaves a key out only where the value is empty.
+        loaded.stamp, loaded.carries = Stamp.parse(stamp), EVERYTHING - {"statements", "notes"}
     return loaded
 
 

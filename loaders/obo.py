@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from kgstore.model import Concept, Edge, Note, Record, Snapshot, Text, obo
+from kgstore.model import Concept, Edge, Note, Record, Snapshot, Text, obo, rdf
 from kgstore.model.files import EVERYTHING, UNLABELLED, Loaded, Loader, ReadOptions, Source
 
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)" ?(.*)')
@@ -42,7 +42,14 @@ def load(source: Source, options: ReadOptions) -> Loaded:
             else:
                 missing[identifier, edge.parent] = 0 if missing else _line_of(source, f"is_a: {edge.parent}")
     messages = ["Did not follow its import: lines."] if imports else []
-    return Loaded(snapshot=Snapshot(records), layout="OBO", carries=EVERYTHING, missing=missing, messages=messages)
+    return Loaded(
+        snapshot=Snapshot(records),
+        layout="OBO",
+        carries=EVERYTHING - {"lang", "labels"},
+        exporter="obo",
+        missing=missing,
+        messages=messages,
+    )
 
 
 def _parse(source: Source) -> Any:
@@ -83,6 +90,8 @@ def _term(identifier: str, clauses: list[tuple[Any, str]], *, declared: bool = T
             deprecated = clause.obsolete
         elif tag == "replaced_by":
             sets["replaced_by"].add(obo.unescape(str(clause.term)))
+        elif tag == "property_value" and not qualifiers and (modelled := _property(clause.property_value)):
+            sets[modelled[0]].add(modelled[1])
         else:
             sets["statements"].add(obo.PREFIX + stated + qualifiers)
     if not name:
@@ -92,6 +101,15 @@ def _term(identifier: str, clauses: list[tuple[Any, str]], *, declared: bool = T
     fields: dict[str, Any] = {field: tuple(sorted(values)) for field, values in sets.items()}
     concept = Concept(identifier, name or identifier, deprecated=deprecated, **fields)
     return concept, [Edge(identifier, parent, via=tuple(sorted(via))) for parent, via in edges.items()]
+
+
+def _property(pair: Any) -> tuple[str, Any] | None:
+    """The field and value of a link or property, as an export writes them."""
+    predicate = f"<{obo.unescape(str(pair.relation))}>"
+    if not isinstance(pair.value, str):
+        return ("links", obo.unescape(str(pair.value))) if predicate == rdf.term("skos:exactMatch") else None
+    name = rdf.property_name(predicate)
+    return ("properties", (name, pair.value)) if name else None
 
 
 loader = Loader(confidence, load)

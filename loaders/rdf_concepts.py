@@ -57,7 +57,7 @@ def read_concepts(source: Source, parsed: Parsed, syntax: str, wanted: Vocabular
     if members["blank"]:
         messages.append(f"Kept {len(members['blank']):,} SKOS concepts that have no IRI as statements only.")
     layout = f"{vocabulary.upper()} in {syntax} ({len(parsed.triples):,} statements)"
-    return Loaded(snapshot=Snapshot(records), layout=layout, carries=EVERYTHING, messages=messages)
+    return Loaded(snapshot=Snapshot(records), layout=layout, carries=EVERYTHING, exporter=vocabulary, messages=messages)
 
 
 def _members(triples: list[Triple]) -> dict[str, set[str]]:

@@ -1,8 +1,9 @@
 """Entries that name their parents, by id or by name."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from kgstore.errors import AmbiguousError
 from kgstore.model.files import ReadOptions, Source, some
 from kgstore.model.names import fold, tidy
 
@@ -16,6 +17,7 @@ _NO_ID = _NO_NAME | {"0", "-1", "none", "na", "root"}
 def assemble_references(source: Source, entries: Sequence[Entry], options: ReadOptions, *, closed: bool) -> Assembly:
     """In a `closed` file each concept has a row, so a parent without one is missing rather than a root."""
     assembly = Assembly(source, (entry.id for entry in entries))
+    assembly.names_are_keys = not closed
     by_name: dict[str, dict[str, None]] = defaultdict(dict)
     unlisted: dict[tuple[str, ...], str] = {}
     ids = []
@@ -51,7 +53,7 @@ def assemble_references(source: Source, entries: Sequence[Entry], options: ReadO
                 by_name[fold(parent)][root] = None
                 assembly.edges.add((child, root))
     if options.repeated is None:
-        _report_second_parents(assembly, set(unlisted.values()))
+        _report_second_parents(assembly, {key for key, count in Counter(ids).items() if count > 1} - given)
     return assembly
 
 
@@ -61,6 +63,12 @@ def _report_second_parents(assembly: Assembly, without_ids: set[str]) -> None:
     for child, _ in assembly.edges:
         counts[child] += child in without_ids
     if names := sorted(repr(assembly.concepts[child].name) for child, count in counts.items() if count > 1):
+        if not assembly.names_are_keys:
+            raise assembly.source.error(
+                f"{some(names)} has no id and several parents. Pass --repeated same if it is one concept, or "
+                "--repeated distinct if each row is another.",
+                kind=AmbiguousError,
+            )
         assembly.messages.append(
             f"Read as one concept with several parents: {some(names)}. "
             "--repeated distinct makes one concept under each parent."

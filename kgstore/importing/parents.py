@@ -1,6 +1,6 @@
 """Parents that a file refers to and does not define."""
 
-from collections.abc import Collection
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
@@ -8,27 +8,33 @@ from kgstore.model import Concept, Edge, Record, Snapshot
 from kgstore.model.files import UNLABELLED, Loaded, Source, some
 
 
-def with_missing_parents(source: Source, loaded: Loaded, known: Collection[str], *, lenient: bool) -> Loaded:
-    """Add the edges to parents that are `known` from the taxonomy. Any other is refused, or made if `lenient`."""
+def with_missing_parents(source: Source, loaded: Loaded, known: Iterable[Concept], *, lenient: bool) -> Loaded:
+    """Add the edges to parents among the `known` concepts. Any other parent is refused, or made if `lenient`."""
     if not loaded.missing:
         return loaded
+    outside = Snapshot(known)
+    found: dict[str, str] = {}
     unknown: dict[str, int] = {}
     for (_, parent), line in loaded.missing.items():
-        if parent not in known:
+        matches = [outside.concepts[parent]] if parent in outside.concepts else outside.named([parent])
+        if len(matches) == 1:
+            found[parent] = matches[0].id
+        else:
             unknown.setdefault(parent, line)
     if unknown and not lenient:
         parent, line = next(iter(unknown.items()))
-        ids = loaded.snapshot.concepts
-        twin = next((identifier for identifier in ids if identifier.lstrip("0") == parent.lstrip("0")), None)
-        remedy = f"Did {twin!r} lose its leading zeros? " if twin else ""
-        others = f" {len(unknown) - 1:,} more are missing too." if len(unknown) > 1 else ""
+        twin = next((other for other in loaded.snapshot.concepts if other.lstrip("0") == parent.lstrip("0")), None)
+        hints = [
+            f"{len(unknown) - 1:,} more are missing too. " if len(unknown) > 1 else "",
+            f"Is it {twin!r}, with other leading zeros? " if twin else "",
+        ]
         raise source.error(
-            f"the parent {parent!r} is missing: no concept has that id or name.{others} {remedy}"
+            f"the parent {parent!r} is missing: no one concept has that id or name. {''.join(hints)}"
             "Add it or correct the reference, or pass --lenient to create it.",
             line,
         )
     added: list[Record] = [Concept(parent, parent, properties=((UNLABELLED, parent),)) for parent in unknown]
-    added += (Edge(child, parent) for child, parent in loaded.missing)
+    added += (Edge(child, found.get(parent, parent)) for child, parent in loaded.missing)
     messages = [f"Created the missing parents {some(map(repr, unknown))}."] if unknown else []
     return replace(
         loaded, snapshot=Snapshot([*loaded.snapshot, *added]), missing={}, messages=loaded.messages + messages

@@ -124,7 +124,11 @@ class Loaded(Struct, kw_only=True):
     """Ids that the loader made up, because the file gave none."""
     missing: Mapping[tuple[str, str], int] = {}
     """The line of each child id and parent that the file does not define. The taxonomy may have that parent."""
+    names_are_keys: bool = False
+    """The layout refers to concepts by name, so one name is one concept."""
     stamp: Stamp | None = None
+    exporter: str = ""
+    """For a format that keeps statements, the exporter that writes them back."""
     messages: list[str] = []
 
 

@@ -111,6 +111,10 @@ def checked_base(base: str) -> str:
     return base if base.endswith(("/", "#", ":", "_", "=")) else f"{base}/"
 
 
+def own_base(taxonomy: str) -> str:
+    return f"https://example.org/{quote(taxonomy)}/"
+
+
 def default_base(snapshot: Snapshot, taxonomy: str) -> str:
     """The namespace that most concepts are in, else one made from the taxonomy's name."""
     namespaces = Counter(
@@ -119,7 +123,7 @@ def default_base(snapshot: Snapshot, taxonomy: str) -> str:
         if _ADDRESS.match(identifier) and came_from_rdf(concept)
     )
     commonest = min(namespaces, key=lambda namespace: (-namespaces[namespace], namespace), default="")
-    return commonest if _ADDRESS.match(commonest) else f"https://example.org/{quote(taxonomy)}/"
+    return commonest if _ADDRESS.match(commonest) else own_base(taxonomy)
 
 
 def prefixes_of(snapshot: Snapshot, base: str | None) -> dict[str, str]:

@@ -1,0 +1,29 @@
+// Each set of concepts that are all each other's ancestors, whether or not a root reaches it, with one cycle in it.
+// A set is reported from its least id, so only a concept with no greater id than a parent and a child is a start.
+MATCH (start:Concept {taxonomy: $taxonomy})
+WHERE EXISTS { (start)<-[:IS_A]-(child) WHERE child.id >= start.id }
+  AND EXISTS { (start)-[:IS_A]->(parent) WHERE parent.id >= start.id }
+CALL (start) {
+  MATCH (start)-[:IS_A*1..]->(above)
+  WITH DISTINCT above
+  RETURN count(CASE WHEN above = start THEN 1 END) > 0 AS cyclic
+}
+WITH start WHERE cyclic
+CALL (start) {
+  CALL (start) {
+    MATCH (start)-[:IS_A*1..]->(member) RETURN DISTINCT member
+    UNION ALL
+    MATCH (start)<-[:IS_A*1..]-(member) RETURN DISTINCT member
+  }
+  WITH member, count(*) AS directions WHERE directions = 2
+  WITH member.id AS id ORDER BY id
+  RETURN collect(id) AS ids
+}
+WITH start, ids WHERE ids[0] = start.id
+CALL (start) {
+  MATCH (start)-[:IS_A]->(parent)
+  MATCH back = ANY SHORTEST (parent)-[:IS_A]->*(start)
+  RETURN [start.name] + [step IN nodes(back) | step.name] AS path
+  ORDER BY size(path), path LIMIT 1
+}
+RETURN ids, path

@@ -1,0 +1,14 @@
+// Edges that a longer way up already implies. A way that leads back through the child is a cycle, not this.
+MATCH (child:Concept {taxonomy: $taxonomy})
+WHERE COUNT { (child)-[:IS_A]->() } > 1
+WITH child, [(child)-[:IS_A]->(parent) | parent] AS parents
+MATCH (child)-[:IS_A]->(via)
+CALL (via) {
+  MATCH (via)-[:IS_A*1..]->(above)
+  WITH DISTINCT above
+  RETURN collect(above) AS ancestors
+}
+WITH child, via, parents, ancestors WHERE via <> child AND NOT child IN ancestors
+UNWIND [parent IN parents WHERE parent <> via AND parent IN ancestors] AS parent
+WITH child, parent, min(via.name) AS via
+RETURN [child.id, parent.id] AS ids, child.name AS child, parent.name AS parent, via

@@ -1,0 +1,151 @@
+"""Laying a file over an earlier state, so that only what the file can state is changed."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from msgspec.structs import replace
+
+from kgstore.model import CURATOR, Concept, Note, Record, Rejection, Removal, Snapshot, Text
+from kgstore.model.files import SET_FIELDS, UNLABELLED
+from kgstore.model.merge_concept import merge_sets
+from kgstore.model.names import tidy
+
+
+def lay_over(base: Snapshot, file: Snapshot, carries: Collection[str], scope: Collection[str]) -> Snapshot:
+    """`base` as the file has it. `scope` holds the concepts that the file speaks for: it removes those it lacks."""
+    # A concept that also has a parent outside the scope has only left the subtree.
+    gone = {key for key in scope if key not in file.concepts}
+    if len(scope) < len(base.concepts):
+        gone -= _held_from_outside(base, gone, scope)
+    records: list[Record] = [concept for key, concept in base.concepts.items() if key not in gone]
+    for key, concept in file.concepts.items():
+        records.append(_restated(base.concepts[key], concept, carries) if key in base.concepts else concept)
+    for (child, parent), edge in base.edges.items():
+        spoken_for = child in scope and parent in scope and (child in file.concepts or parent in file.concepts)
+        if child not in gone and parent not in gone and not spoken_for:
+            records.append(edge)
+    for pair, edge in file.edges.items():
+        old = base.edges.get(pair)
+        if old and "statements" in carries:
+            stated_in_owl = any(way.startswith("rdf") for way in edge.via)
+            old = replace(old, via=edge.via, relation=edge.relation if stated_in_owl else old.relation)
+        records.append(old or edge)
+    records += (kept for pair, kept in base.rejections.items() if pair not in file.edges and pair[0] not in gone)
+    records += (removal for key, removal in base.removals.items() if key not in file.concepts)
+    records += () if "notes" in carries and len(scope) == len(base.concepts) else base.notes.values()
+    return Snapshot([*records, *file.notes.values()])
+
+
+def as_curated(base: Snapshot, edited: Snapshot) -> Snapshot:
+    """An edited export with its changes marked as a curator's, so that later induction runs respect them."""
+    decisions: list[Record] = []
+    for (child, parent), edge in edited.edges.items():
+        if (child, parent) not in base.edges:
+            decisions.append(replace(edge, source=CURATOR, accepted=True))
+            if child not in base.concepts and not edited.concepts[child].lang:
+                decisions.append(replace(edited.concepts[child], lang=edited.concepts[parent].lang))
+    decisions += (Removal(key, concept.name) for key, concept in base.concepts.items() if key not in edited.concepts)
+    decisions += (
+        Rejection(child, parent)
+        for child, parent in base.edges.keys() - edited.edges.keys()
+        if child in edited.concepts and parent in edited.concepts
+    )
+    return Snapshot([*edited, *decisions])
+
+
+def add_to(ours: Snapshot, file: Snapshot, imported: Snapshot) -> tuple[Snapshot, list[str]]:
+    """`ours` with what the file adds, and the names of the concepts where a local edit overrides the file."""
+    records: list[Record] = list(ours)
+    overridden = set()
+    for key, new in file.concepts.items():
+        if key in ours.removals and key not in ours.concepts:
+            overridden.add(new.name)
+        elif (old := ours.concepts.get(key)) is None:
+            records.append(new)
+        else:
+            records.append(joined := _joined(imported.concepts.get(key), old, new))
+            if tidy(joined.name) != tidy(new.name):
+                overridden.add(joined.name)
+    present = Snapshot(records).concepts
+    for pair, edge in file.edges.items():
+        if pair in ours.edges or not present.keys() >= set(pair):
+            continue
+        if pair in ours.rejections or pair in imported.edges:
+            overridden.add(present[edge.child].name)
+        else:
+            records.append(edge)
+    for key, note in file.notes.items():
+        known = ours.notes.get(key)
+        records.append(Note(key, merge_sets((), known.values, note.values)) if known else note)
+    return Snapshot(records), sorted(overridden)
+
+
+def _held_from_outside(base: Snapshot, gone: set[str], scope: Collection[str]) -> set[str]:
+    inner = {key for key in gone if any(parent in scope for parent in base.parents.get(key, ()))}
+    held = [key for key in inner if any(parent not in scope for parent in base.parents[key])]
+    found = set(held)
+    for key in held:
+        below = [child for child in base.children.get(key, ()) if child in gone and child not in found]
+        found.update(below)
+        held += below
+    return found
+
+
+def _restated(old: Concept, new: Concept, carries: Collection[str]) -> Concept:
+    exact = "statements" in carries
+    changes: dict[str, Any] = {field: getattr(new, field) for field in ("lang", "deprecated") if field in carries}
+    if "name" in carries and (exact or tidy(old.name) != new.name):
+        changes["name"] = new.name
+    for field in SET_FIELDS:
+        before, after = getattr(old, field), getattr(new, field)
+        if field in carries and (exact or field in ("replaced_by", "links")):
+            changes[field] = after
+        elif before != after and field not in ("replaced_by", "links", "statements"):
+            changes[field] = _restated_values(field, before, after, carries)
+    return replace(old, **changes)
+
+
+def _restated_values(field: str, before: Iterable[Any], after: Iterable[Any], carries: Collection[str]) -> Any:
+    """Texts or properties. A table cannot say how a text was stated, nor keep its exact spacing: those stay."""
+
+    def is_carried(value: Any) -> bool:
+        part = _part(value)
+        return f"{field}:{part}" in carries or (field in carries and part != UNLABELLED)
+
+    def content(value: Any) -> tuple[str, str]:
+        return _part(value), tidy(value.value if isinstance(value, Text) else value[1])
+
+    stated, known = set(map(content, after)), set(map(content, before))
+    kept = {value for value in before if not is_carried(value) or content(value) in stated or not content(value)[1]}
+    replaced = {_part(value): value for value in before if value not in kept}
+    for value in after:
+        if content(value) not in known:
+            predecessor = replaced.pop(_part(value), None) if field in ("labels", "definitions") else None
+            kept.add(replace(value, via=predecessor.via) if predecessor else value)
+    return tuple(sorted(kept))
+
+
+def _joined(imported: Concept | None, ours: Concept, new: Concept) -> Concept:
+    """A concept with what the file adds to it. The file changes only what is still as it was imported."""
+    changes: dict[str, Any] = {
+        "deprecated": ours.deprecated or (new.deprecated and not (imported and imported.deprecated))
+    }
+    if imported and imported.name == ours.name and (UNLABELLED, new.name) not in new.properties:
+        changes["name"] = new.name
+    for field in SET_FIELDS:
+        mine, earlier = set(getattr(ours, field)), set(getattr(imported, field) if imported else ())
+        added = set(getattr(new, field)) - earlier
+        if field in ("labels", "definitions", "properties"):  # One value for each language or name.
+            settled = {_part(value) for value in mine ^ earlier} | {UNLABELLED}
+            added = {value for value in added if _part(value) not in settled}
+            mine = {value for value in mine if _part(value) not in map(_part, added)}
+        elif field == "synonyms":
+            added = {text for text in added if not any(text.value == own.value for own in mine | earlier)}
+        elif field == "statements":
+            added = {statement for statement in added if not statement.startswith("@name")}
+        changes[field] = tuple(sorted(mine | added))
+    return replace(ours, **changes)
+
+
+def _part(value: Text | tuple[str, str]) -> str:
+    return value.lang if isinstance(value, Text) else value[0]
