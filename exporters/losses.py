@@ -16,6 +16,8 @@ def dropped(snapshot: Snapshot, kept: Collection[str] = ()) -> list[str]:
     found["properties"] = any(name != UNLABELLED for concept in concepts for name, _ in concept.properties)
     found["instance-of"] = any(edge.relation == "instance" for edge in snapshot.edges.values())
     found["scores"] = any(edge.score is not None for edge in snapshot.edges.values())
-    found["statements"] = any(not text.startswith("@name") for concept in concepts for text in concept.statements)
+    found["statements"] = any(
+        not text.startswith(("@name", "@root", "@iri")) for concept in concepts for text in concept.statements
+    )
     words = _WORDS | {"statements": "the source file's other statements", "instance-of": "which edges are instance-of"}
     return [words.get(part, part) for part, present in {"ids": True, **found}.items() if present and part not in kept]

@@ -15,6 +15,7 @@ _TAGS = (  # noqa: SIM905
     "relationship created_by creation_date is_obsolete replaced_by consider"
 ).split()
 _PLACES = {tag: place for place, tag in enumerate(_TAGS)}
+_SPECIAL = '!{"'
 _POINTING = ("relationship", "intersection_of", "union_of", "equivalent_to", "disjoint_from", "consider")
 
 
@@ -45,7 +46,7 @@ def _clauses(concept: Concept, snapshot: Snapshot, absent: frozenset[str]) -> li
     lines = [f"id: {_id(concept.id)}"]
     if (UNLABELLED, concept.name) not in concept.properties:
         qualifiers = next((line.removeprefix("@name") for line in own if line.startswith("@name")), "")
-        lines.append(f"name: {obo.escape(concept.name, '!{')}{qualifiers}")
+        lines.append(f"name: {obo.escape(concept.name, _SPECIAL)}{qualifiers}")
     for text in sorted(concept.definitions, key=lambda text: text.lang != concept.lang)[:1]:
         lines.append(f"def: {_quoted(text.value)} {_tail(text, ('[',), '[]')}")
     for text in concept.synonyms:
@@ -83,7 +84,7 @@ def _block(start: list[str], lines: list[str]) -> str:
 
 
 def _id(identifier: str) -> str:
-    return obo.escape(identifier, ' !{"')
+    return obo.escape(identifier, f" {_SPECIAL}")
 
 
 def _quoted(text: str) -> str:

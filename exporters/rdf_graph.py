@@ -29,7 +29,7 @@ class GraphBuilder:
         base = export.base or rdf.default_base(snapshot, export.taxonomy)
         self._iris = rdf.Iris(snapshot, base, export.absent)
         self._header = f"<{base.rstrip('/#')}>"
-        imported = imported_style(snapshot)
+        imported = imported_style(export.whole or snapshot)
         self._as_imported = imported is not None and export.vocabulary in (None, imported.vocabulary)
         standard = standard_style(export.vocabulary or "owl", snapshot, self._header)
         self._style = imported if imported and self._as_imported else standard
@@ -78,8 +78,9 @@ class GraphBuilder:
                 covered.add(self._add_conditional(concept, node, statement))
         if not imported:
             self._declare(concept, node)
-        if concept.id not in self._snapshot.parents and ("@top", "") not in covered and not concept.deprecated:
-            for statement in style.top if not imported or concept.id == self._export.root else ():
+        was_root = imported and "@root" in concept.statements
+        if concept.id not in self._snapshot.parents and not was_root and not concept.deprecated:
+            for statement in style.top:
                 self._add_conditional(concept, node, statement)
         if (UNLABELLED, concept.name) not in concept.properties:
             self._add_text(node, Text(concept.name, concept.lang, name_via), rdf.NAMING, style.label)
@@ -106,7 +107,6 @@ class GraphBuilder:
         is_root = concept.id not in self._snapshot.parents
         if condition == "@top_of" and is_root:
             self.graph[value].add((predicate, node))
-            return "@top", ""
         target = value[1:-1] if condition in ("@replaced_by", "@links") else ""
         holds = {
             "@top": is_root,

@@ -66,7 +66,7 @@ def imported_style(snapshot: Snapshot) -> Style | None:
         if text.startswith("@name "):
             names[_bare(text[6:])] += count
     scheme = commonest_after(_IN_SCHEME, "")
-    top = Counter(_top_statements(concept) for concept in concepts if concept.id not in snapshot.parents)
+    top = Counter(_top_statements(concept) for concept in concepts if "@root" in concept.statements)
     usual_top: tuple[str, ...] = _commonest(top, ())
     return style._replace(
         type=kind or style.type,

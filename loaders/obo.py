@@ -1,14 +1,34 @@
-"""OBO flat files. Terms become concepts; every other clause and stanza is kept for export."""
+"""OBO flat files. Terms become concepts; every other clause and stanza is kept for export.
 
-import io
+The lines are split here because fastobo refuses much that OBO 1.2 allows and published files hold: a synonym with
+no scope, an unknown tag, a space in an xref.
+"""
+
 import re
 from collections import defaultdict
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from kgstore.model import Concept, Edge, Note, Record, Snapshot, Text, obo, rdf
 from kgstore.model.files import EVERYTHING, UNLABELLED, Loaded, Loader, ReadOptions, Source
 
-_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)" ?(.*)')
+_STRING = r'"(?:[^"\\]|\\.)*+"'
+# What follows " !" is a comment, usually a copy of a name that would go stale.
+_CLAUSE = re.compile(rf"([\w-]+):\s*((?:[^\"\\!]++|{_STRING}|\\.?|\"|(?<!\s)!)*+)(?:!.*)?")
+_QUALIFIERS = re.compile(rf"\s\{{[^\s={{}}]+=(?:{_STRING}|[^\"{{}}])*+\}}$")
+_QUOTED = re.compile(rf"({_STRING})\s*(.*)")
+_OLD_SYNONYM_TAGS = {f"{scope.lower()}_synonym": scope for scope in obo.SCOPES}
+
+
+class _Clause(NamedTuple):
+    line: int
+    tag: str
+    value: str
+    qualifiers: str
+    """With the space before them."""
+
+    def __str__(self) -> str:
+        return f"{obo.PREFIX}{self.tag}: {self.value}{self.qualifiers}"
 
 
 def confidence(source: Source) -> int:
@@ -16,100 +36,104 @@ def confidence(source: Source) -> int:
 
 
 def load(source: Source, options: ReadOptions) -> Loaded:
-    document = _parse(source)
-    header = sorted({obo.PREFIX + str(clause).strip() for clause in document.header})
-    terms: dict[str, list[tuple[Any, str]]] = defaultdict(list)
-    others: dict[str, set[str]] = defaultdict(set)
-    for frame in document:
-        # Only a frame's text has the {qualifiers} of its clauses.
-        kind, identity, *lines = str(frame).strip().split("\n")
+    (_, _, header), *stanzas = _stanzas(source)
+    terms: dict[str, list[_Clause]] = defaultdict(list)
+    notes = defaultdict(set, {obo.HEADER_NOTE: set(map(str, header))})
+    for line, kind, clauses in stanzas:
+        identifier = next((clause.value for clause in clauses if clause.tag == "id"), "")
+        if not identifier:
+            raise source.error(f"this {kind} has no id. Is the file cut off?", line)
         if kind == "[Term]":
-            terms[obo.unescape(str(frame.id))] += zip(frame, lines, strict=True)
+            terms[obo.unescape(identifier)] += clauses
         else:
-            others[f"{obo.STANZA_NOTE}{kind} {frame.id}"].update(obo.PREFIX + line for line in (identity, *lines))
-    records: list[Record] = [Note(obo.HEADER_NOTE, tuple(header))]
-    records += (Note(key, tuple(sorted(values))) for key, values in others.items())
-    imports = any(line.startswith(f"{obo.PREFIX}import:") for line in header)
+            notes[f"{obo.STANZA_NOTE}{kind} {identifier}"].update(map(str, clauses))
+    records: list[Record] = [Note(key, tuple(sorted(values))) for key, values in notes.items()]
+    imports = any(clause.tag == "import" for clause in header)
     missing = {}
     for identifier, clauses in terms.items():
-        concept, edges = _term(identifier, clauses)
-        records.append(concept)
-        for edge in edges:
-            if edge.parent in terms:
-                records.append(edge)
-            elif imports:  # The parent is in a file that is never fetched.
-                records += [edge, _term(edge.parent, [], declared=False)[0]]
-            else:
-                missing[identifier, edge.parent] = 0 if missing else _line_of(source, f"is_a: {edge.parent}")
-    messages = ["Did not follow its import: lines."] if imports else []
+        records.append(_concept(source, identifier, clauses))
+        for parent, stating in _parents(clauses).items():
+            via = {obo.PREFIX + clause.qualifiers.strip() for clause in stating if clause.qualifiers}
+            if parent not in terms and not imports:
+                missing[identifier, parent] = stating[0].line
+                continue
+            records.append(Edge(identifier, parent, via=tuple(sorted(via))))
+            if parent not in terms:  # It is in a file that is never fetched.
+                imported = (f"{obo.PREFIX}@imported",)
+                records.append(Concept(parent, parent, properties=((UNLABELLED, parent),), statements=imported))
     return Loaded(
         snapshot=Snapshot(records),
         layout="OBO",
         carries=EVERYTHING - {"lang", "labels"},
         exporter="obo",
         missing=missing,
-        messages=messages,
+        messages=["Did not follow its import: lines."] if imports else [],
     )
 
 
-def _parse(source: Source) -> Any:
-    import fastobo
+def _stanzas(source: Source) -> Iterator[tuple[int, str, list[_Clause]]]:
+    """The header, then each stanza with its line and kind."""
+    stanza: tuple[int, str, list[_Clause]] = (1, "", [])
+    for number, line in enumerate(map(str.strip, source.lines), 1):
+        if match := _CLAUSE.fullmatch(line):
+            value = match[2].rstrip()
+            qualifiers = found[0] if value.endswith("}") and (found := _QUALIFIERS.search(value)) else ""
+            stanza[2].append(_Clause(number, match[1], value.removesuffix(qualifiers).rstrip(), qualifiers))
+        elif match := re.fullmatch(r"(\[\w+\])\s*(!.*)?", line):
+            yield stanza
+            stanza = (number, match[1], [])
+        elif line and line[0] != "!":
+            raise source.error(f"{line[:60]!r} is neither 'tag: value' nor a [Stanza]. Is the file cut off?", number)
+    yield stanza
 
-    text = "\n".join(source.lines).rstrip() + "\n"
-    try:
-        return fastobo.load(io.BytesIO(text.encode()), threads=1)
-    except SyntaxError as error:
-        shown = (error.text or "").strip()[:80]
-        raise source.error(f"this is not valid OBO ({error.msg}): {shown}", error.lineno) from None
-    except (ValueError, OSError) as error:
-        raise source.error(f"this is not valid OBO ({error}).") from None
+
+def _parents(clauses: list[_Clause]) -> dict[str, list[_Clause]]:
+    parents = defaultdict(list)
+    for clause in clauses:
+        if clause.tag == "is_a":
+            parents[obo.unescape(clause.value)].append(clause)
+    return parents
 
 
-def _line_of(source: Source, text: str) -> int:
-    return next((number for number, line in enumerate(source.lines, 1) if line.startswith(text)), 0)
-
-
-def _term(identifier: str, clauses: list[tuple[Any, str]], *, declared: bool = True) -> tuple[Concept, list[Edge]]:
+def _concept(source: Source, identifier: str, clauses: list[_Clause]) -> Concept:
     name, deprecated = "", False
     sets: dict[str, set[Any]] = defaultdict(set)
-    edges: dict[str, set[str]] = defaultdict(set)
-    for clause, line in clauses:
-        tag, stated = clause.raw_tag(), str(clause)
-        # What follows "!" is a comment, usually a copy of a name that would go stale.
-        qualifiers = match[0] if (match := re.match(r' \{(?:"(?:[^"\\]|\\.)*"|[^"}])*\}', line[len(stated) :])) else ""
-        if tag == "name" and not name and clause.name.strip():
-            name = clause.name.strip()
+    for clause in clauses:
+        line, tag, value, qualifiers = clause
+        if tag == "name" and value and not name:
+            name = obo.unescape(value)
             if qualifiers:
                 sets["statements"].add(f"{obo.PREFIX}@name{qualifiers}")
-        elif tag in ("def", "synonym") and (quoted := _QUOTED.fullmatch(stated.partition(": ")[2])):
-            text = Text(obo.unescape(quoted[1]), via=obo.PREFIX + quoted[2] + qualifiers)
+        elif tag in ("def", "synonym") or tag in _OLD_SYNONYM_TAGS:
+            if not (quoted := _QUOTED.fullmatch(value)):
+                raise source.error(f"the text of this {tag} is not in quotation marks. Is the file cut off?", line)
+            rest = quoted[2] or "[]"
+            if tag != "def" and not rest.startswith(obo.SCOPES):
+                rest = f"{_OLD_SYNONYM_TAGS.get(tag, 'RELATED')} {rest}"
+            text = Text(obo.unescape(quoted[1][1:-1]), via=obo.PREFIX + rest + qualifiers)
             sets["definitions" if tag == "def" else "synonyms"].add(text)
-        elif tag == "is_a":
-            edges[obo.unescape(str(clause.term))].update([obo.PREFIX + qualifiers.strip()] if qualifiers else [])
         elif tag == "is_obsolete":
-            deprecated = clause.obsolete
+            deprecated = value == "true"
         elif tag == "replaced_by":
-            sets["replaced_by"].add(obo.unescape(str(clause.term)))
-        elif tag == "property_value" and not qualifiers and (modelled := _property(clause.property_value)):
+            sets["replaced_by"].add(obo.unescape(value))
+        elif tag == "property_value" and not qualifiers and (modelled := _property(value)):
             sets[modelled[0]].add(modelled[1])
-        else:
-            sets["statements"].add(obo.PREFIX + stated + qualifiers)
+        elif tag not in ("id", "is_a"):
+            sets["statements"].add(str(clause))
     if not name:
         sets["properties"].add((UNLABELLED, identifier))
-    if not declared:
-        sets["statements"].add(f"{obo.PREFIX}@imported")
+    source.check_lengths(name, identifier, clauses[0].line)
     fields: dict[str, Any] = {field: tuple(sorted(values)) for field, values in sets.items()}
-    concept = Concept(identifier, name or identifier, deprecated=deprecated, **fields)
-    return concept, [Edge(identifier, parent, via=tuple(sorted(via))) for parent, via in edges.items()]
+    return Concept(identifier, name or identifier, deprecated=deprecated, **fields)
 
 
-def _property(pair: Any) -> tuple[str, Any] | None:
+def _property(pair: str) -> tuple[str, Any] | None:
     """The field and value of a link or property, as an export writes them."""
-    predicate = f"<{obo.unescape(str(pair.relation))}>"
-    if not isinstance(pair.value, str):
-        return ("links", obo.unescape(str(pair.value))) if predicate == rdf.term("skos:exactMatch") else None
-    name = rdf.property_name(predicate)
-    return ("properties", (name, pair.value)) if name else None
+    relation, _, value = pair.partition(" ")
+    if not (quoted := _QUOTED.fullmatch(value)):
+        return ("links", obo.unescape(value)) if f"<{relation}>" == rdf.term("skos:exactMatch") else None
+    name = rdf.property_name(f"<{relation}>")
+    return ("properties", (name, obo.unescape(quoted[1][1:-1]))) if name else None
 
 
 loader = Loader(confidence, load)

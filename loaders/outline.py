@@ -22,10 +22,12 @@ def confidence(source: Source) -> int:
     lines = sample(source)
     if source.suffix not in ("csv", "tsv") and (_is_numbered(lines) or _has_headings(source)):
         return 55
-    indented = [line for line in lines if _indent(line)]
-    if indented and source.suffix not in ("csv", "tsv"):
-        return 55 if sum(" > " in line for line in lines) * 2 <= len(lines) else 40
-    return 30 if indented else 0
+    if not any(map(_indent, lines)):
+        return 0
+    if source.suffix in ("csv", "tsv"):
+        return 30
+    # A path with a stray space before it is not an indented name.
+    return 40 if sum(" > " in line and not _BULLET.match(line.lstrip()) for line in lines) * 2 > len(lines) else 55
 
 
 def load(source: Source, options: ReadOptions) -> Loaded:

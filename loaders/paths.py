@@ -14,7 +14,9 @@ _WITH_ID = re.compile(r"\s*(\S+)(?: [-–] |\t)(.+)")
 
 def confidence(source: Source) -> int:
     lines = sample(source)
-    return 50 if sum(">" in line for line in lines) * 3 >= len(lines) > 0 else 0
+    if sum(">" in line for line in lines) * 3 >= len(lines) > 0:
+        return 50
+    return 20 if " > " in source.head else 0
 
 
 def load(source: Source, options: ReadOptions) -> Loaded:

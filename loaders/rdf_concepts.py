@@ -188,7 +188,7 @@ class _Reader:
         return True
 
     def _concept(self, node: str, is_root: bool, languages: Counter[str]) -> Concept:
-        statements = self._kept.get(node, [])
+        statements = self._kept.get(node, []) + ["@root"] * is_root
         texts: dict[str, Ways] = defaultdict(lambda: defaultdict(list))
         sets: dict[str, set[Any]] = defaultdict(set)
         said = self._said.get(node, ())

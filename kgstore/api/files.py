@@ -170,6 +170,7 @@ def _select(kg: Session, ref: str, root: str | None, base: str | None, vocabular
         absent |= whole.concepts.keys() - snapshot.concepts.keys()
     return Export(
         snapshot=snapshot,
+        whole=whole,
         taxonomy=taxonomy,
         stamp=Stamp(f"{taxonomy}@{view.revision.id}", top),
         absent=absent,

@@ -144,6 +144,8 @@ class Export(Struct, frozen=True, kw_only=True):
     """What to write, and how."""
 
     snapshot: Snapshot
+    whole: Snapshot | None = None
+    """All of the revision, where `snapshot` is a subtree."""
     taxonomy: str
     stamp: Stamp | None = None
     absent: frozenset[str] = frozenset()
