@@ -51,7 +51,7 @@ def size_jobs(kg: kgstore.KGStore, name: str, size: int) -> Jobs:
         "one-edge commit on a branch": mover(kg, f"{name}@side", range(size - 400, size - 200), parents),
         "its merge": lambda: kg.merge(f"{name}@side", into=name),
         "look-up at an older revision": lambda: kg.concept(f"{name}@first", "concept 55"),
-        "Cypher at an older revision": lambda: kg.query(CHILDREN, {"taxonomy": name}, at=f"{name}~4"),
+        "Cypher at an older revision": lambda: kg.query(CHILDREN, {"taxonomy": name}, at=f"{name}~2"),
     }
 
 
@@ -83,6 +83,7 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home, kgstore.connect(home=home) as kg:
         try:
+            kg.list()  # starts the server
             sizes = {"small": 1_000, "large": options.concepts}
             for name, size in sizes.items():
                 create(kg, name, size)

@@ -1,6 +1,7 @@
 """The Python API. Each verb is a function in a module of this package; `KGStore` gathers them as methods."""
 
-from kgstore.api import changing, history, induction, reading, server
+from kgstore.api import changing, files, history, induction, reading, server
+from kgstore.api import corpus as documents
 from kgstore.api.session import Session
 
 
@@ -14,6 +15,19 @@ class KGStore(Session):
     induce = induction.induce
     score = induction.score
     explain = induction.explain
+
+    corpus_add = documents.corpus_add
+    corpus_list = documents.corpus_list
+    corpus_terms = documents.corpus_terms
+    corpus_induce = documents.corpus_induce
+    corpus_remove = documents.corpus_remove
+    corpus = documents.corpus
+    link = documents.link
+
+    import_ = files.import_
+    export = files.export
+    to_rdflib = files.to_rdflib
+    check = files.check
 
     list = reading.list_
     show = reading.show
@@ -47,16 +61,3 @@ class KGStore(Session):
 
 
 connect = KGStore
-
-for _area, _verbs in (
-    ("files", "import_ export to_rdflib check"),
-    ("corpus", "corpus corpus_add corpus_list corpus_terms corpus_induce corpus_remove link"),
-):  # TEMP
-    for _verb in _verbs.split():
-        setattr(
-            KGStore,
-            _verb,
-            lambda kg, *a, _m=_area, _v=_verb, **k: getattr(
-                __import__("importlib").import_module(f"kgstore.api.{_m}"), _v
-            )(kg, *a, **k),
-        )

@@ -72,6 +72,7 @@ def decide_named(draft: Draft, accept: Sequence[str], reject: Sequence[str]) -> 
 def decide_rows(draft: Draft, rows: list[dict[str, str]]) -> None:
     """Moves and acceptances go first, so that a rejected concept's next parent is chosen in the corrected tree."""
     cleaned = [{fold(column): value.strip() for column, value in row.items()} for row in rows]
+    draft.state.records({_parent_id(row) for row in cleaned})  # one trip for all of them
     for row in sorted(cleaned, key=lambda row: fold(row["decision"]) in _NO and not row.get("new parent")):
         try:
             _decide_row(draft, row)
@@ -83,19 +84,26 @@ def decide_rows(draft: Draft, rows: list[dict[str, str]]) -> None:
 
 def _decide_row(draft: Draft, row: dict[str, str]) -> None:
     decision, instead = fold(row["decision"]), row.get("new parent")
+    for listed in concepts(draft.state, [_parent_id(row)]).values():
+        if fold(row["parent"]) != fold(listed.name) and draft.state.named([row["parent"]]):
+            raise InputError(
+                f"Its parent was {listed.name!r}. Restore that, and put the better one under `new parent`."
+            )
     if not decision and not instead:
         return
     if decision and decision not in _YES | _NO:
         raise InputError(f"Its decision is {row['decision']!r}: write accept or reject, or leave it empty.")
     child, parent = (find(draft.state, row.get(f"{column} id") or row[column]) for column in ("concept", "parent"))
-    if row.get("parent id") and fold(row["parent"]) != fold(parent.name) and draft.state.named([row["parent"]]):
-        raise InputError(f"Its parent was {parent.name!r}. Put a better one under `new parent`.")
     if decision in _YES and instead:
         raise InputError("It both accepts the parent and names a new one. Clear one of the two.")
     if decision in _YES:
         draft.accept(child, parent)
     elif not draft.state.get(Key("rejection", child.id, parent.id)):  # else this sheet was applied before
         draft.reject(child, parent, instead=instead or None)
+
+
+def _parent_id(row: dict[str, str]) -> str:
+    return row.get("parent id", "").removeprefix(ID_PREFIX)
 
 
 def _named_edge(draft: Draft, text: str) -> tuple[Concept, Concept]:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from kgstore.model.lookup import concepts
 from kgstore.model.patch import Operation, operations
-from kgstore.model.records import Concept, Delta, Edge, Text
+from kgstore.model.records import Change, Concept, Delta, Edge, Key, Text
 from kgstore.model.view import View
 
 KINDS = (
@@ -98,7 +98,7 @@ class _Describer:
         self._id = identifier
         self._names = names
         self._operations = [operation for key in sorted(delta) for operation in operations(key, delta[key])]
-        self._old, self._new = next((change for key, change in delta.items() if key.kind == "concept"), (None, None))
+        self._old, self._new = delta.get(Key("concept", identifier), Change(None, None))
         self._left = [old.parent for old, new in delta.values() if isinstance(old, Edge) and new is None]
         self._joined = [new.parent for old, new in delta.values() if isinstance(new, Edge) and old is None]
 

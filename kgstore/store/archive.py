@@ -1,4 +1,4 @@
-"""The backup file: gzipped JSON lines. A header, then each taxonomy followed by its rows, then an end mark."""
+"""The backup file: gzipped JSON lines. A header, each taxonomy and corpus with its rows, an end mark."""
 
 import gzip
 import zlib
@@ -14,6 +14,7 @@ from kgstore.store.schema import FORMAT
 
 MAX_LINE_BYTES = 2**29
 TAXONOMY_TABLES = ("runs", "terms", "candidates")
+CORPUS_TABLES = ("corpora", "documents", "sentences", "sources", "evidence", "statements")
 """Each has a query of that name in cypher/backup and in cypher/restore; later ones refer to earlier ones."""
 
 
@@ -34,6 +35,10 @@ class Taxonomy(msgspec.Struct, tag="taxonomy"):
     revisions: list[Row]
 
 
+class Corpus(msgspec.Struct, tag="corpus"):
+    name: str
+
+
 class Changes(msgspec.Struct, tag="changes"):
     line: str
     rows: list[Row]
@@ -48,18 +53,21 @@ class End(msgspec.Struct, tag="end"):
     pass
 
 
-Entry = Header | Taxonomy | Changes | Table | End
+Entry = Header | Taxonomy | Corpus | Changes | Table | End
 
 
 class Contents(msgspec.Struct):
     taxonomies: list[str] = []
     revisions: int = 0
     runs: int = 0
+    corpora: list[str] = []
 
     def count(self, entry: Entry) -> None:
         if isinstance(entry, Taxonomy):
             self.taxonomies.append(entry.name)
             self.revisions += len(entry.revisions)
+        elif isinstance(entry, Corpus):
+            self.corpora.append(entry.name)
         elif isinstance(entry, Table) and entry.name == "runs":
             self.runs += len(entry.rows)
 

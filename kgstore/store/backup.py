@@ -7,10 +7,24 @@ from typing import BinaryIO
 import msgspec
 
 from kgstore.progress import Progress
-from kgstore.store.archive import TAXONOMY_TABLES, Changes, Contents, End, Entry, Header, Table, Taxonomy
+from kgstore.store.archive import (
+    CORPUS_TABLES,
+    TAXONOMY_TABLES,
+    Changes,
+    Contents,
+    Corpus,
+    End,
+    Entry,
+    Header,
+    Table,
+    Taxonomy,
+)
 from kgstore.store.changes import BATCH
+from kgstore.store.corpora import Corpora
 from kgstore.store.schema import FORMAT
 from kgstore.store.store import Store
+
+_DOCUMENTS_AT_ONCE = 10
 
 
 def back_up(store: Store, file: BinaryIO, progress: Progress) -> Contents:
@@ -33,7 +47,15 @@ def _entries(store: Store, progress: Progress) -> Iterator[Entry]:
             in_order = sorted(taxonomy.revisions, key=lambda revision: revision["seq"])
             for line, tip in {revision["line"]: revision["seq"] for revision in in_order}.items():
                 yield from (Changes(line, rows) for rows in store.db.pages("backup/changes", BATCH, line=line, tip=tip))
-            for table in TAXONOMY_TABLES:
-                yield from (Table(table, rows) for rows in store.db.pages(f"backup/{table}", BATCH, name=name))
+            yield from _tables(store, TAXONOMY_TABLES, name)
             store.resolve(f"{name}@{taxonomy.refs[0].head}")  # fails if it was deleted while it was being read
+    for corpus in Corpora(store.db).all():
+        yield Corpus(corpus.name)
+        yield from _tables(store, CORPUS_TABLES, corpus.name)
     yield End()
+
+
+def _tables(store: Store, tables: tuple[str, ...], name: str) -> Iterator[Table]:
+    for table in tables:
+        size = _DOCUMENTS_AT_ONCE if table == "documents" else BATCH
+        yield from (Table(table, rows) for rows in store.db.pages(f"backup/{table}", size, name=name))

@@ -165,7 +165,7 @@ class Committer:
                 growth[key.kind] += (after is not None) - (before is not None)
         # Later than both parents whatever the clocks say, so that time orders a log.
         earliest = (datetime.fromisoformat(parent.time) + timedelta(microseconds=1) for parent in parents)
-        inherited = base.revision.imported if base else ""
+        imported = (base.revision.imported if base else "") if commit.imported is None else commit.imported
         node: Row = {
             "id": revision_id,
             "taxonomy": target.ref.taxonomy,
@@ -174,7 +174,7 @@ class Committer:
             "time": max([datetime.now(UTC), *earliest]).isoformat(timespec="microseconds"),
             "message": commit.message,
             "run": commit.run,
-            "imported": {True: revision_id, None: inherited}.get(commit.imported, commit.imported),
+            "imported": revision_id if imported is True else imported,
             "line": lines[-1],
             "seq": seq,
             "lines": lines,

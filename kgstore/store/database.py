@@ -1,5 +1,6 @@
 """The connection to Neo4j: stored queries, transactions, and errors in kgstore's terms."""
 
+import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -7,7 +8,6 @@ from functools import cache
 from importlib.resources import files
 from itertools import islice
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
 
 import neo4j
 from neo4j.exceptions import AuthError, ConfigurationError, DriverError, IncompleteCommit, Neo4jError
@@ -16,6 +16,7 @@ from kgstore.errors import InputError, LimitError, ServerError
 
 T = TypeVar("T")
 Row = dict[str, Any]
+_ADDRESS = re.compile(r"(bolt|neo4j)(\+s|\+ssc)?://(\[[^]]+]|[^:/?]+)(:\d+)?([/?].*)?")
 _CONNECT_SECONDS = 5
 _RETRY_SECONDS = 10
 
@@ -47,6 +48,8 @@ class Database:
     def __init__(self, uri: str, user: str, password: str | None, database: str | None) -> None:
         if "@" in uri:
             raise InputError("The Neo4j address holds a user name. Give that in NEO4J_USERNAME and NEO4J_PASSWORD.")
+        if not _ADDRESS.fullmatch(uri):
+            raise InputError(f"{uri!r} is not a Neo4j address. Write it as bolt://HOST:7687 or neo4j+s://HOST.")
         self.uri = uri
         self.name = database
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
@@ -60,11 +63,8 @@ class Database:
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
             )
-            urlsplit(uri).port  # noqa: B018  (raises on a port that is no number)
         except (ConfigurationError, ValueError) as error:
-            raise InputError(
-                f"{uri!r} is not a Neo4j address. Write it as bolt://HOST:7687 or neo4j+s://HOST."
-            ) from error
+            raise InputError(f"{uri!r} is not a Neo4j address: {error}.") from error
 
     def verify(self) -> None:
         """Fail within seconds, where the driver would retry a dead server or wait on one that says nothing."""

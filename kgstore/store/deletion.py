@@ -23,7 +23,7 @@ def finish_deleting(db: Database, taxonomy: str) -> None:
     for row in db.read("delete/pending", taxonomy=taxonomy):
         where = {"taxonomy": taxonomy, "mark": row["mark"], "limit": BATCH}
         delete_lines(db, row["lines"])
-        for query in ("edges", "concepts", "candidates", "terms", "history"):
+        for query in ("edges", "concepts", "candidates", "terms", "evidence", "history"):
             while db.write(f"delete/{query}", **where)[0]["deleted"]:
                 pass
         db.write("delete/taxonomy", **where)

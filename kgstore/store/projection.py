@@ -9,7 +9,19 @@ from kgstore.model.names import fold
 from kgstore.store.changes import batched
 from kgstore.store.database import Row, Transaction
 
-_RESERVED = {"taxonomy", "id", "name", "folded", "lang", "synonyms", "definition", "deprecated", "replaced_by", "links"}
+_RESERVED = {
+    "taxonomy",
+    "id",
+    "name",
+    "folded",
+    "lang",
+    "synonyms",
+    "definition",
+    "deprecated",
+    "replaced_by",
+    "links",
+    "surplus_labels",
+}
 
 
 class Step(NamedTuple):
@@ -65,7 +77,10 @@ def _concept_properties(taxonomy: str, concept: Concept) -> Row:
         properties["lang"] = concept.lang
         properties[_label_key(concept.lang)] = concept.name
     for label in concept.labels:
-        properties.setdefault(_label_key(label.lang), label.value)
+        if label.lang.lower() == concept.lang.lower() or _label_key(label.lang) in properties:
+            properties.setdefault("surplus_labels", []).append(label.value)
+        else:
+            properties[_label_key(label.lang)] = label.value
     if concept.synonyms:
         properties["synonyms"] = list(dict.fromkeys(text.value for text in concept.synonyms))
     if concept.definitions:

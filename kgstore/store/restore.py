@@ -8,9 +8,21 @@ from kgstore.errors import InputError, StaleError
 from kgstore.model import MAIN, Snapshot
 from kgstore.progress import Progress
 from kgstore.store import projection
-from kgstore.store.archive import TAXONOMY_TABLES, Changes, Contents, End, Entry, Table, Taxonomy, read_entries
+from kgstore.store.archive import (
+    CORPUS_TABLES,
+    TAXONOMY_TABLES,
+    Changes,
+    Contents,
+    Corpus,
+    End,
+    Entry,
+    Table,
+    Taxonomy,
+    read_entries,
+)
 from kgstore.store.changes import batched, random_id, staging
 from kgstore.store.commits import needs_batches
+from kgstore.store.corpora import Corpora
 from kgstore.store.database import Row, Transaction
 from kgstore.store.deletion import delete_taxonomy, finish_deleting
 from kgstore.store.store import Store
@@ -21,7 +33,7 @@ def inspect(path: Path) -> Contents:
     """What a backup holds. A damaged one is refused here, before anything is written."""
     contents = Contents()
     for entry in read_entries(path):
-        if isinstance(entry, Table) and entry.name not in TAXONOMY_TABLES:
+        if isinstance(entry, Table) and entry.name not in TAXONOMY_TABLES + CORPUS_TABLES:
             raise InputError(f"{path} holds {entry.name!r}, which this kgstore does not know. Upgrade it.")
         contents.count(entry)
     return contents
@@ -30,10 +42,12 @@ def inspect(path: Path) -> Contents:
 def restore(store: Store, path: Path, contents: Contents, progress: Progress, *, replace: bool) -> None:
     """Each taxonomy appears whole or not at all."""
     clashes = {info.name for info in store.refs.taxonomies()}.intersection(contents.taxonomies)
-    if clashes and not replace:
+    corpora = Corpora(store.db)
+    corpus_clashes = {corpus.name for corpus in corpora.all()}.intersection(contents.corpora)
+    if (clashes or corpus_clashes) and not replace:
+        listed = ", ".join([*sorted(clashes), *(f"the corpus {name}" for name in sorted(corpus_clashes))])
         raise InputError(
-            f"This store already has {', '.join(sorted(clashes))}, so nothing was restored. "
-            "Pass --replace to overwrite, history and all."
+            f"This store already has {listed}, so nothing was restored. Pass --replace to overwrite, history and all."
         )
     entries = read_entries(path)
     entry = next(entries)
@@ -41,6 +55,11 @@ def restore(store: Store, path: Path, contents: Contents, progress: Progress, *,
         if isinstance(entry, Taxonomy):
             progress(f"Restoring {entry.name}", 0, 0)
             entry = _restore_taxonomy(store, entry, entries, replace=entry.name in clashes)
+        elif isinstance(entry, Corpus):
+            progress(f"Restoring the corpus {entry.name}", 0, 0)
+            if entry.name in corpus_clashes:
+                corpora.remove(entry.name)
+            entry = _restore_tables(store, entries)
         else:
             raise InputError(f"{path} has entries out of order.")
 

@@ -48,10 +48,9 @@ def prove_read_only(db: Database, query: str, parameters: Mapping[str, Any], tim
             summary = transaction.raw.run(f"EXPLAIN\n{query}", dict(parameters)).consume()
         except ClientError as error:
             raise _as_query_error(error, line_shift=1) from error
-    if summary.plan is None or summary.query_type == "s":
+    if summary.plan is None:
         raise QueryError(_ADMINISTRATION_REFUSED)
-    operators = list(_operators(summary.plan))
-    for name, details in operators:
+    for name, details in _operators(summary.plan):
         if name.startswith(_ADMINISTRATION):
             raise QueryError(_ADMINISTRATION_REFUSED)
         if name.startswith("LoadCSV"):
@@ -60,6 +59,8 @@ def prove_read_only(db: Database, query: str, parameters: Mapping[str, Any], tim
             raise QueryError(
                 f"The procedure {procedure} is not allowed. These are: {', '.join(sorted(ALLOWED_PROCEDURES))}."
             )
+    if summary.query_type == "s":
+        raise QueryError(_ADMINISTRATION_REFUSED)
     if summary.query_type != "r":
         raise QueryError("This query writes, and `query` is read-only. `kgstore edit` makes changes, with history.")
 

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING
 
 import click
@@ -34,7 +35,7 @@ def command(
 
     if as_csv and as_json:
         raise click.UsageError("Choose one of --csv and --json.")
-    text = click.get_text_stream("stdin").read() if cypher == "-" else cypher
+    text = sys.stdin.read() if cypher == "-" else cypher
     rows = kg.query(text, parse_parameters(params, text), at=at, timeout=timeout)
     if as_json:
         print_json(list(rows))
