@@ -1,1 +1,1 @@
-"""Building a hierarchy from terms, layer by layer."""
+"""Building a taxonomy from terms, layer by layer."""

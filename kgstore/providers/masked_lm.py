@@ -41,7 +41,7 @@ class MaskedLM:
     def gaps(self, sentences: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
         """A vector for the gap between each pair of texts."""
         mask = self._tokenizer.mask_token
-        texts = [f"{before.replace(mask, '')}{mask}{after.replace(mask, '')}" for before, after in sentences]
+        texts = [f"{before.replace(mask, ' ')}{mask}{after.replace(mask, ' ')}" for before, after in sentences]
         vectors = np.ones((len(texts), self._vocabulary.shape[1]), np.float32)
         for positions, ids in equal_length_batches(self._tokenizer(texts)["input_ids"], self._model.device):
             self._masked.columns = (ids == self._tokenizer.mask_token_id).int().argmax(1)

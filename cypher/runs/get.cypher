@@ -1,0 +1,3 @@
+// A run's settings, usage and status.
+MATCH (run:KgRun {id: $id})
+RETURN properties(run) AS run

@@ -1,0 +1,6 @@
+// The unfinished run of the same job, if there is one.
+MATCH (run:KgRun {taxonomy: $taxonomy, fingerprint: $fingerprint})
+WHERE run.status IN ['running', 'stopped']
+RETURN properties(run) AS run
+ORDER BY run.started DESC
+LIMIT 1

@@ -1,0 +1,1 @@
+"""Proposers that ask a chat model."""

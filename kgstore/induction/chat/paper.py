@@ -1,0 +1,219 @@
+"""The paper's methods as proposers: `hf` asks once, and `col` and `col-zero` hold a dialogue of layers."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import chain, islice
+
+from kgstore.induction.chat import prompts
+from kgstore.induction.chat.demonstrations import Demonstration
+from kgstore.induction.chat.glossary import Glossary, quote, readings_of
+from kgstore.induction.chat.outline import Number, numbering, read_outline, write_outline
+from kgstore.induction.chat.session import ChatSession, count_tokens, prompt_size
+from kgstore.induction.layers import Candidate, Growth, Proposal
+from kgstore.induction.local_proposer import LEFTOVER
+from kgstore.induction.odds import Odds
+from kgstore.induction.problem import reachable
+from kgstore.induction.usage import Usage
+from kgstore.model.names import fold
+from kgstore.providers.chat import Message
+
+INVENTED_TOKENS = 150
+_SHOWN_WHOLE = 100
+_PARENTS_SHOWN = 4
+_MOST_STEPS = 30
+_FRUITLESS_STEPS = 2
+
+
+class PaperProposer:
+    """What both forms share: how the job and the tree so far are put to the model."""
+
+    def __init__(self, odds: Odds, chat: ChatSession, source: str) -> None:
+        self._problem, self._chat, self._source = odds.problem, chat, source
+        self._glossary = Glossary(odds.problem.names)
+        self._shown = _worth_showing(odds)
+        self._reply_tokens = sum(count_tokens(f"1.1.1 {self._glossary.quoted(node)}\n") for node in self._shown)
+
+    def held(self, growth: Growth) -> Mapping[int, int]:
+        """Parents that the model has named and that still stand."""
+        return {}
+
+    def estimate(self, finished: Growth) -> Usage:
+        """What the requests would take if the model built that tree."""
+        raise NotImplementedError
+
+    def _start(self, growth: Growth) -> Growth:
+        """The tree as it was before the model's first word: empty, or with the roots that were chosen for it."""
+        return Growth(self._problem, growth.layers[0] if growth.first_layer == 0 else ())
+
+    def _numbers(self, growth: Growth) -> dict[Number, int]:
+        nodes = [node for node in self._shown if growth.is_attached(node)]
+        return numbering(nodes, {node: parents[0] for node in nodes if (parents := growth.parents(node))})
+
+    def _outline(self, growth: Growth) -> str:
+        return write_outline(self._numbers(growth), self._glossary.quoted)
+
+    def _opening(self, start: Growth) -> str:
+        terms, texts = [node for node in self._shown if not start.is_attached(node)], self._problem.definitions
+        definitions = prompts.definition_lines((self._glossary.quoted(at), texts[at]) for at in terms if at in texts)
+        return prompts.opening(self._glossary.listed(terms), self._outline(start), definitions)
+
+    def _new_edges(self, reply: str, growth: Growth) -> dict[int, int]:
+        parents = read_outline(reply, self._glossary.find, self._numbers(growth))
+        return {child: parent for child, parent in parents.items() if child in growth.waiting}
+
+    def _offers(self, parents: Mapping[int, int], growth: Growth) -> list[Proposal]:
+        return [
+            Proposal(child, parent, self._source, from_odds=False)
+            for child, parent in parents.items()
+            if growth.is_attached(parent) and (child, parent) not in growth.turned_down
+        ]
+
+
+class WholeTreeProposer(PaperProposer):
+    def __init__(self, odds: Odds, chat: ChatSession, source: str, demonstrations: Sequence[Demonstration]) -> None:
+        super().__init__(odds, chat, source)
+        examples = chain.from_iterable(map(prompts.at_once, demonstrations))
+        self._preamble = [prompts.instruction(only_listed_terms=True), *examples]
+        self._parents: dict[int, int] = {}
+
+    def propose(self, growth: Growth) -> list[Proposal]:
+        if growth.next_layer == 0:
+            return []
+        if not self._parents:
+            start = self._start(growth)
+            self._parents = self._chat.ask(
+                self._messages(start), self._reply_tokens, lambda reply: self._new_edges(reply, start)
+            )
+            if not self._parents:
+                raise self._chat.give_up()
+        return self._offers(self.held(growth), growth)
+
+    def held(self, growth: Growth) -> Mapping[int, int]:
+        return {
+            child: parent
+            for child, parent in self._parents.items()
+            if child in growth.waiting and (child, parent) not in growth.turned_down
+        }
+
+    def estimate(self, finished: Growth) -> Usage:
+        return Usage().plus(prompt_size(self._messages(self._start(finished))), self._reply_tokens)
+
+    def _messages(self, start: Growth) -> list[Message]:
+        return [*self._preamble, prompts.user(self._opening(start) + prompts.WHOLE_TREE)]
+
+
+class DialogueProposer(PaperProposer):
+    """The dialogue is rebuilt from the stored layers each time, so it resumes, and shows only what the filter kept.
+
+    With no `demonstrations`, the model writes `shots` of its own.
+    """
+
+    def __init__(
+        self, odds: Odds, chat: ChatSession, source: str, demonstrations: Sequence[Demonstration] | None, shots: int
+    ) -> None:
+        super().__init__(odds, chat, source)
+        self._demonstrations, self._shots = demonstrations, shots
+        self._instruction = prompts.instruction(only_listed_terms=demonstrations is not None)
+
+    def propose(self, growth: Growth) -> list[Proposal]:
+        steps = self._steps(growth)
+        if growth.next_layer == 0 or _is_over(steps):
+            return []
+        if self._demonstrations is None:
+            self._demonstrations = self._invent(self._numbers(self._start(growth))[1,])
+        messages = self._dialogue(growth, steps)
+        if steps and self._chat.ask(messages[:-2], 5, _yes_or_no) == "yes":
+            return []
+        offers = self._chat.ask(
+            messages, self._reply_tokens, lambda reply: self._offers(self._new_edges(reply, growth), growth)
+        )
+        if not offers and not steps:
+            raise self._chat.give_up()
+        return offers
+
+    def estimate(self, finished: Growth) -> Usage:
+        usage, steps = Usage(), self._steps(finished)
+        invented = self._shots if self._demonstrations is None else 0
+        for _ in range(invented):
+            usage = usage.plus(prompt_size([self._instruction, prompts.user(prompts.invent("", 0))]), INVENTED_TOKENS)
+        unseen = invented * INVENTED_TOKENS * 3  # each level of a demonstration repeats those above it
+        for done in range(len(steps)):
+            messages = self._dialogue(finished, steps[: done + 1])
+            usage = usage.plus(prompt_size(messages[:-4]) + unseen, prompt_size(messages[-4:-3]))
+            if done + 1 < len(steps):
+                usage = usage.plus(prompt_size(messages[:-2]) + unseen, 2)
+        return usage
+
+    def _steps(self, growth: Growth) -> list[list[Candidate]]:
+        return growth.layers[1 - growth.first_layer :]
+
+    def _dialogue(self, growth: Growth, steps: list[list[Candidate]]) -> list[Message]:
+        """Up to the request for the level after those steps."""
+        replay, quoted = self._start(growth), self._glossary.quoted
+        messages = [self._instruction, *chain.from_iterable(map(prompts.layer_by_layer, self._demonstrations or ()))]
+        messages.append(prompts.user(self._opening(replay) + prompts.next_level(1)))
+        for level, layer in enumerate(steps, 2):
+            replay.extend(layer)
+            refused = [(quoted(e.child), quoted(e.parent)) for e in layer if e.status in ("refused", "rejected")]
+            messages += [
+                prompts.assistant(self._outline(replay)),
+                prompts.user(prompts.CHECK),
+                prompts.assistant("No."),
+                prompts.user(prompts.next_level(level, refused)),
+            ]
+        return messages
+
+    def _invent(self, root: int) -> list[Demonstration]:
+        name = self._problem.names[root]
+        invented = [
+            self._chat.ask(
+                [self._instruction, prompts.user(prompts.invent(quote(name), sample))],
+                INVENTED_TOKENS,
+                lambda text: _free_outline(text, name),
+                sample=sample,
+            )
+            for sample in range(self._shots)
+        ]
+        if invented and not any(invented):
+            raise self._chat.give_up()
+        return [Demonstration(parents) for parents in invented if parents]
+
+
+def _worth_showing(odds: Odds) -> list[int]:
+    """All of a small taxonomy; of a large one, the likely parents of the new terms, with their ancestors."""
+    problem = odds.problem
+    nodes = set(range(len(problem.ids)))
+    if len(nodes) - len(problem.pool) > _SHOWN_WHOLE:
+        likely = chain.from_iterable(islice(odds.chances(child), _PARENTS_SHOWN) for child in problem.pool)
+        nodes = reachable([*problem.pool, *likely, *problem.roots[:1]], problem.known)
+    return sorted(nodes - problem.deprecated)
+
+
+def _is_over(steps: list[list[Candidate]]) -> bool:
+    fruitless = [all(each.status != "accepted" for each in layer) for layer in steps[-_FRUITLESS_STEPS:]]
+    handed_over = any(each.source == LEFTOVER for layer in steps for each in layer)
+    return handed_over or sum(fruitless) == _FRUITLESS_STEPS or len(steps) >= _MOST_STEPS
+
+
+def _yes_or_no(text: str) -> str:
+    """Any other answer counts as no, which costs one more step and loses no term."""
+    word = re.search(r"\b(yes|no)\b", text[:200].lower())
+    return word[1] if word else "no"
+
+
+def _free_outline(text: str, root: str) -> dict[str, str]:
+    """Parents by child, in a tree of any terms. Whatever the model puts at the top goes under the root."""
+    names = {fold(root): root}
+
+    def admit(piece: str) -> int | None:
+        readings = list(readings_of(piece))
+        name = readings[0] if len(readings) > 3 else readings[-1]
+        if not 0 < len(name.split()) <= 5 or not re.search(r"\w", name):
+            return None
+        names.setdefault(fold(name), name)
+        return list(names).index(fold(name))
+
+    parents = read_outline(text, admit, {(1,): 0})
+    labels = list(names.values())
+    tops = dict.fromkeys(set(parents.values()) - parents.keys(), 0)
+    return {labels[child]: labels[parent] for child, parent in sorted((tops | parents).items()) if child}

@@ -1,0 +1,11 @@
+"""How a run with a chat model can end early."""
+
+from kgstore.errors import LimitError, ProviderError
+
+
+class TokenCapError(LimitError):
+    """The next request could pass the token cap. The run can be resumed."""
+
+
+class UnusableModelError(ProviderError):
+    """The model answers, but with nothing that places a term."""

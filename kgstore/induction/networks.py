@@ -1,0 +1,44 @@
+"""The small trained networks that ship with kgstore. `python -m benchmarks.fit_combiner` rebuilds their weights."""
+
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+import safetensors.numpy
+
+from kgstore.induction.ranking_filter import Floats
+
+_ROWS_AT_ONCE = 50_000
+
+Weights = dict[str, Floats]
+
+
+class Networks:
+    """Perceptrons by name.
+
+    `as_child` and `as_parent` project name embeddings so that their dot product says "is a kind of". `first` scores a
+    pair from its own features; `second` also sees where `first` puts all the other terms.
+    """
+
+    def __init__(self, weights: Weights) -> None:
+        self.weights = weights
+
+    def apply(self, name: str, inputs: Floats) -> Floats:
+        return np.concatenate(
+            [self._apply(name, inputs[at : at + _ROWS_AT_ONCE]) for at in range(0, len(inputs), _ROWS_AT_ONCE)]
+        )
+
+    def _apply(self, name: str, values: Floats) -> Floats:
+        values = (values - self.weights[f"{name}.mean"]) / self.weights[f"{name}.scale"]
+        layer = 0
+        while f"{name}.{layer}.weight" in self.weights:
+            values = np.maximum(values, 0) if layer else values
+            values = values @ self.weights[f"{name}.{layer}.weight"].T + self.weights[f"{name}.{layer}.bias"]
+            layer += 1
+        return values
+
+
+@cache
+def shipped_networks() -> Networks:
+    stored = safetensors.numpy.load((files("kgstore.induction") / "combiner.safetensors").read_bytes())
+    return Networks({name: values.astype(np.float32) for name, values in stored.items()})

@@ -1,0 +1,71 @@
+"""One job of placing terms, over numbered nodes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TypeVar
+
+from kgstore.induction.evidence import Evidence
+
+Pair = tuple[int, int]
+"""A child and a parent. A node paired with itself stands for having no parent."""
+
+_Node = TypeVar("_Node")
+_Value = TypeVar("_Value")
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Nodes are numbered in the order of their names, so nothing depends on the order of the input."""
+
+    ids: list[str]
+    names: list[str]
+    pool: list[int]
+    """The nodes that need a parent, in order."""
+    known: dict[int, list[int]] = field(default_factory=dict)
+    """Parents that hold."""
+    definitions: dict[int, str] = field(default_factory=dict)
+    rejected: frozenset[Pair] = frozenset()
+    deprecated: frozenset[int] = frozenset()
+    """Nodes that take no new children."""
+    evidence: dict[Pair, list[Evidence]] = field(default_factory=dict)
+    open_roots: bool = False
+    """Whether a node with no good parent may become a root."""
+    only_evidence: bool = False
+    """Whether a node may go only where there is evidence for it."""
+
+    @cached_property
+    def roots(self) -> list[int]:
+        return sorted(set(range(len(self.ids))).difference(self.pool, self.known, self.deprecated))
+
+    @cached_property
+    def children(self) -> dict[int, list[int]]:
+        return grouped((parent, child) for child, parents in self.known.items() for parent in parents)
+
+    def bars(self, child: int, parent: int) -> bool:
+        """Whether a curator has ruled that edge out."""
+        return (child, parent) in self.rejected or parent in self.deprecated
+
+    def below(self, node: int) -> set[int]:
+        """The node and its known descendants."""
+        return reachable([node], self.children)
+
+
+def grouped(pairs: Iterable[tuple[_Node, _Value]]) -> dict[_Node, list[_Value]]:
+    groups = defaultdict(list)
+    for key, value in pairs:
+        groups[key].append(value)
+    return dict(groups)
+
+
+def reachable(starts: Iterable[_Node], links: Mapping[_Node, Iterable[_Node]]) -> set[_Node]:
+    """The starts, and everything that their links lead to."""
+    seen = set(starts)
+    stack = list(seen)
+    while stack:
+        for node in links.get(stack.pop(), ()):
+            if node not in seen:
+                seen.add(node)
+                stack.append(node)
+    return seen

@@ -1,0 +1,96 @@
+"""What the pretrained models say about a problem's names."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from kgstore.induction.problem import Problem
+from kgstore.induction.ranking_filter import TEMPLATES, Floats, RankingFilter, sentences
+from kgstore.induction.scratch import digest, write_whole
+from kgstore.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from kgstore.providers.masked_lm import MaskedLM
+
+_CHUNK = 256
+_REFERENCE_QUERIES = 24
+
+
+@dataclass(frozen=True)
+class Signals:
+    names: Floats
+    """A unit vector for each node."""
+    definitions: dict[int, Floats]
+    """A unit vector for each node of the pool that has a definition."""
+    filter: RankingFilter | None
+
+
+class Reader:
+    """Runs the models in chunks, and keeps each chunk in `folder` if there is one.
+
+    They are imported on first use: torch takes seconds, which bad input and a list with nothing new need not wait for.
+    """
+
+    def __init__(self, mlm: str | None, progress: Progress = silent, folder: Path | None = None) -> None:
+        self._mlm, self._progress, self._folder = mlm, progress, folder
+
+    def read(self, problem: Problem) -> Signals:
+        self._progress("Loading models", 0, 0)
+        # Models that tell case apart would otherwise place "Dog" and "dog" differently.
+        names = [name.lower() for name in problem.names]
+        anchors = self._masked_lm().fillers(names) if self._mlm else None
+        vectors = self.embed(names)
+        defined = [node for node in problem.pool if node in problem.definitions]
+        texts = [problem.definitions[node] for node in defined]
+        definitions = dict(zip(defined, self.embed(texts), strict=True)) if texts else {}
+        if anchors is None:
+            return Signals(vectors, definitions, None)
+        # An anchor's usual logit cannot be told from a handful of queries.
+        queries = sorted({*problem.pool, *spread(len(names), _REFERENCE_QUERIES)})
+        return Signals(vectors, definitions, RankingFilter(queries, self.gaps([names[at] for at in queries]), anchors))
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        from kgstore.providers.encoder import DEFAULT_ENCODER, load_encoder
+
+        return self._in_chunks("Embedding terms", DEFAULT_ENCODER, texts, load_encoder().encode).astype(np.float32)
+
+    def gaps(self, queries: Sequence[str]) -> NDArray[np.float16]:
+        model = self._masked_lm()
+        return self._in_chunks(
+            "Ranking parents",
+            self._mlm,
+            queries,
+            lambda chunk: model.gaps(sentences(chunk)).reshape(len(chunk), len(TEMPLATES), -1),
+        )
+
+    def _masked_lm(self) -> "MaskedLM":
+        from kgstore.providers.masked_lm import load_masked_lm
+
+        return load_masked_lm(self._mlm)
+
+    def _in_chunks(
+        self, stage: str, model: str | None, texts: Sequence[str], compute: Callable[[Sequence[str]], Floats]
+    ) -> NDArray[np.float16]:
+        parts = []
+        for start in range(0, len(texts), _CHUNK):
+            self._progress(stage, start, len(texts))
+            chunk = texts[start : start + _CHUNK]
+            path = self._folder and self._folder / f"{digest(stage, model, chunk)}.safetensors"
+            if path and path.exists():
+                parts.append(safetensors.numpy.load(path.read_bytes())["vectors"])
+                continue
+            parts.append(compute(chunk).astype(np.float16))
+            if path:
+                write_whole(path, safetensors.numpy.save({"vectors": parts[-1]}))
+        self._progress(stage, len(texts), len(texts))
+        return np.concatenate(parts)
+
+
+def spread(size: int, count: int) -> list[int]:
+    """Up to `count` numbers below `size`, evenly spaced."""
+    return sorted({step * size // count for step in range(count)})

@@ -1,0 +1,17 @@
+"""What a chat model was asked to do."""
+
+from msgspec import Struct
+
+
+class Usage(Struct, frozen=True):
+    requests: int = 0
+    prompt_tokens: int = 0
+    reply_tokens: int = 0
+
+    @property
+    def tokens(self) -> int:
+        return self.prompt_tokens + self.reply_tokens
+
+    def plus(self, prompt_tokens: int, reply_tokens: int) -> "Usage":
+        """With one more request."""
+        return Usage(self.requests + 1, self.prompt_tokens + prompt_tokens, self.reply_tokens + reply_tokens)
