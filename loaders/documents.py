@@ -1,0 +1,103 @@
+"""Files that hold one document, to plain text with a blank line between paragraphs.
+
+A reader is registered under its file extension in the entry-point group `kgstore.documents`. It takes a binary stream
+and the name of the field that holds a record's text, if the user gave one. For each document it yields an id (`None`
+when the document is the whole file, empty when a record has none), a title and the text, or else an `InputError` that
+says why that document is skipped. Whatever it raises skips the rest of the file.
+"""
+
+import io
+import re
+import statistics
+import zipfile
+from collections.abc import Iterator
+from typing import IO
+
+from kgstore.errors import InputError, LimitError
+
+Entries = Iterator[tuple[str | None, str, str] | InputError]
+
+MAX_FILE_BYTES = 200_000_000
+_FRONT_MATTER = re.compile(r"\A---\r?\n.*?\n---\r?\n", re.DOTALL)
+_NOT_PROSE = ["head", "title", "script", "style", "template", "noscript", "nav", "footer", "svg", "pre"]
+_BLOCKS = re.compile(r"p|div|li|d[dt]|t[dh]|h[1-6]|section|article|header|aside|main|blockquote|(fig)?caption|[uo]l|hr")
+
+
+def whole(stream: IO[bytes]) -> bytes:
+    content = stream.read(MAX_FILE_BYTES + 1)
+    _check_size(len(content))
+    return content
+
+
+def read_text(stream: IO[bytes], text_field: str | None) -> Entries:
+    yield None, "", _decoded(stream)
+
+
+def read_markdown(stream: IO[bytes], text_field: str | None) -> Entries:
+    from markdown_it import MarkdownIt
+
+    yield _from_html(MarkdownIt().enable("table").render(_FRONT_MATTER.sub("", _decoded(stream))))
+
+
+def read_html(stream: IO[bytes], text_field: str | None) -> Entries:
+    yield _from_html(whole(stream))
+
+
+def read_word(stream: IO[bytes], text_field: str | None) -> Entries:
+    import mammoth
+
+    content = io.BytesIO(whole(stream))
+    with zipfile.ZipFile(content) as archive:
+        _check_size(sum(part.file_size for part in archive.infolist()))
+    yield None, "", mammoth.extract_raw_text(content).value
+
+
+def read_pdf(stream: IO[bytes], text_field: str | None) -> Entries:
+    import pypdfium2
+
+    with pypdfium2.PdfDocument(whole(stream)) as pdf:
+        pages = [_paragraphs(page.get_textpage().get_text_bounded()) for page in pdf]
+    if not any(page.strip() for page in pages):
+        raise InputError("it has no text layer, as in a scan; run OCR on it first")
+    yield None, "", "".join(pages)
+    if blank := [str(number) for number, page in enumerate(pages, 1) if not page.strip()]:
+        yield InputError(f"no text on page {', '.join(blank)}; the other pages were read")
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise LimitError(f"it holds more than {MAX_FILE_BYTES:,} bytes; split it, or use JSON Lines")
+
+
+def _decoded(stream: IO[bytes]) -> str:
+    from charset_normalizer import from_bytes
+
+    text = from_bytes(whole(stream)).best()
+    if text is None:
+        raise InputError("it is not text")
+    return str(text)
+
+
+def _from_html(markup: str | bytes) -> tuple[None, str, str]:
+    from bs4 import BeautifulSoup
+
+    page = BeautifulSoup(markup, "html.parser")
+    heading = page.title or page.h1
+    title = heading.get_text() if heading else ""
+    for element in page.find_all(_NOT_PROSE):
+        element.extract()
+    for element in page.find_all(True):
+        if element.name == "br":
+            element.append("\n")
+        elif _BLOCKS.fullmatch(element.name):
+            element.insert(0, "\n\n")
+            element.append("\n\n")
+    return None, title, re.sub(r"\n\s*\n", "\n\n", page.get_text())
+
+
+def _paragraphs(page: str) -> str:
+    """A PDF has lines but no paragraphs: one ends where a line stops well short of the others."""
+    # PDFium marks a hyphen at the end of a line with one of these.
+    lines = re.sub("[\x02\ufffe]", "-", page).splitlines() or [""]
+    full = statistics.median_high(map(len, lines))
+    return "".join(line + ("\n" if len(line) > 0.7 * full else "\n\n") for line in lines)
