@@ -1,0 +1,41 @@
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from kgstore.cli.options import dry_run_option, json_option, message_option, pass_kg
+
+if TYPE_CHECKING:
+    from kgstore.api import KGStore
+
+
+@click.command()
+@click.argument("ref")
+@click.option("--to", required=True, metavar="SOURCE", help="wikidata (the live service), a Wikidata dump, or a REF.")
+@click.option("--contact", metavar="ADDRESS", help="Your e-mail or web address, which live Wikidata asks for.")
+@dry_run_option
+@message_option
+@json_option
+@pass_kg
+def command(kg: "KGStore", ref: str, as_json: bool, **options: Any) -> None:
+    """Link a taxonomy's concepts to Wikidata or to another taxonomy.
+
+    The links appear in OWL and SKOS exports. Linking to wikidata sends the concepts' names to that service.
+
+    \b
+    Example:
+      kgstore link food --to wikidata --contact you@example.org
+      kgstore link food --to latest-all.json.gz --dry-run
+    """
+    from kgstore.cli.output import print_json, print_table, say
+
+    result = kg.link(ref, **options)
+    if as_json:
+        print_json(result)
+        return
+    if result.links:
+        print_table(["concept", "link"], ([each.name, each.iri] for each in result.links))
+    if result.ambiguous:
+        more = ", ... (--json lists all)" if result.ambiguous[10:] else ""
+        say(f"Not linked, as several entities fit: {', '.join(result.ambiguous[:10])}{more}.")
+    done = f"Committed {result.revision.id} to {ref}" if result.revision else "Nothing was written"
+    say(f"New links for {len(result.links):,} of {result.concepts:,} concepts. {done}.")

@@ -1,0 +1,87 @@
+"""Text to sentences of tagged words, by spaCy."""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from kgstore.providers.spacy_model import english_pipeline
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Span
+
+# Noun phrases are read off the tags. The parser and the entity recogniser would take three quarters of the time.
+_UNUSED = ["parser", "senter", "ner", "attribute_ruler", "lemmatizer"]
+_PASSAGES_AT_ONCE = 16
+# The threads of a Dask worker share the pipeline, and leaving a memory zone frees what any of them holds.
+_ONE_AT_A_TIME = threading.Lock()
+_PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n|[\f•▪●]")
+# A passage ends at a full stop if there is one in reach, else at a space, so no input can make a huge spaCy Doc.
+_PASSAGE = re.compile(r".{1,4000}$|.{1,4000}[.!?] |.{1,4000} |.{4000}")
+# The tokenizer takes quadratic time on long runs without a space, which are addresses or encoded data, never words.
+_BLOB = re.compile(r"\S{101,}")
+# A word broken at the end of a line. Its hyphen stays, since it may be real: variants fold either way.
+_BROKEN_WORD = re.compile(r"(?<=[a-z])-\s+(?!(?:and|or|to)\b)(?=[a-z])")
+# Text taken from PDFs by other tools often spells the soft hyphen by its glyph number.
+_SOFT_HYPHEN = re.compile(r"(?:\xad|\(cid:173\))\s*")
+_HYPHENS = frozenset("-‐‑–")
+
+
+class Tagged(NamedTuple):
+    """One sentence. A hyphenated compound is one word; tags are the Penn Treebank's."""
+
+    text: str
+    words: list[str]
+    tags: list[str]
+
+
+def tag(texts: Sequence[str]) -> list[list[Tagged]]:
+    """The sentences of each text."""
+    sentences: list[list[Tagged]] = [[] for _ in texts]
+    passages = ((passage, index) for index, text in enumerate(texts) for passage in _passages(text))
+    # Without the zone, spaCy keeps every word that it has ever seen.
+    with _ONE_AT_A_TIME, _pipeline().memory_zone():
+        for doc, index in _pipeline().pipe(passages, as_tuples=True, batch_size=_PASSAGES_AT_ONCE):
+            sentences[index].extend(_tagged(sentence) for sentence in doc.sents)
+    return sentences
+
+
+@cache
+def _pipeline() -> "Language":
+    import spacy
+
+    pipeline = spacy.load(english_pipeline(), exclude=_UNUSED)
+    pipeline.add_pipe("sentencizer")
+    return pipeline
+
+
+def _passages(text: str) -> Iterator[str]:
+    # NFKC undoes the ligatures of typeset PDFs.
+    text = _SOFT_HYPHEN.sub("", unicodedata.normalize("NFKC", text)).replace("’", "'")
+    for paragraph in _PARAGRAPH_BREAK.split(text):
+        words = _BLOB.sub("…", _BROKEN_WORD.sub("-", paragraph)).split()
+        yield from (passage.rstrip() for passage in _PASSAGE.findall(" ".join(words)))
+
+
+def _tagged(sentence: "Span") -> Tagged:
+    words: list[str] = []
+    tags: list[str] = []
+    touching = joining = False
+    for token in sentence:
+        word = token.text
+        if joining and word[0].isalnum():
+            words[-1] += word
+            tags[-1] = token.tag_ if token.tag_.startswith("NN") else "NN" if word[0].isdigit() else "JJ"
+            joining = False
+        elif touching and word in _HYPHENS and words[-1][-1].isalnum() and not token.whitespace_:
+            words[-1] += "-"
+            joining = True
+        else:
+            words.append(word)
+            tags.append(token.tag_)
+            joining = False
+        touching = not token.whitespace_
+    return Tagged(sentence.text, words, tags)
