@@ -79,20 +79,21 @@ def _decoded(stream: IO[bytes]) -> str:
 
 
 def _from_html(markup: str | bytes) -> tuple[None, str, str]:
-    from bs4 import BeautifulSoup
+    from bs4 import BeautifulSoup, NavigableString, Tag
 
     page = BeautifulSoup(markup, "html.parser")
     heading = page.title or page.h1
     title = heading.get_text() if heading else ""
     for element in page.find_all(_NOT_PROSE):
         element.extract()
-    for element in page.find_all(True):
-        if element.name == "br":
-            element.append("\n")
-        elif _BLOCKS.fullmatch(element.name):
-            element.insert(0, "\n\n")
-            element.append("\n\n")
-    return None, title, re.sub(r"\n\s*\n", "\n\n", page.get_text())
+    pieces = []
+    for node in page.descendants:
+        # Beautiful Soup's own get_text either runs blocks together or cuts words at inline tags.
+        names = [each.name for each in (node, node.previous_sibling) if isinstance(each, Tag)]
+        if any(map(_BLOCKS.fullmatch, names)):
+            pieces.append("\n\n")
+        pieces.append(str(node) if type(node) is NavigableString else "\n" * ("br" in names[:1]))
+    return None, title, re.sub(r"\n\s*\n", "\n\n", "".join(pieces))
 
 
 def _paragraphs(page: str) -> str:

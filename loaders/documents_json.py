@@ -14,7 +14,10 @@ _TEXT_FIELDS = ("text", "content", "contents", "page_content", "body", "abstract
 
 def read_json(stream: IO[bytes], text_field: str | None) -> Entries:
     """One record, an array of them, or an object that wraps such an array."""
-    value = json.loads(whole(stream))
+    try:
+        value = json.loads(whole(stream))
+    except ValueError as error:
+        raise InputError(f"it is not one JSON value: {error}. With a record on each line, name it .jsonl") from error
     if isinstance(value, dict):
         arrays = [item for item in value.values() if isinstance(item, list) and item and isinstance(item[0], dict)]
         records = [record for array in arrays if _text(array[0], text_field) is not None for record in array]
@@ -61,10 +64,10 @@ def _entry(record: object, place: str, text_field: str | None) -> tuple[str, str
 def _text(record: dict[str, object], text_field: str | None) -> str | None:
     """All of the usual text fields, since a paper may have both an abstract and a body."""
     fields = _folded(record)
-    values = [fields.get(name) for name in ((text_field.strip().casefold(),) if text_field else _TEXT_FIELDS)]
+    values = [fields.get(name, False) for name in ((text_field.strip().casefold(),) if text_field else _TEXT_FIELDS)]
     parts = [part for value in values for part in (value if isinstance(value, list) else [value])]
     texts = [part for part in parts if isinstance(part, str)]
-    return "\n\n".join(dict.fromkeys(texts)) if texts else None
+    return "\n\n".join(dict.fromkeys(texts)) if texts or None in values else None
 
 
 def _folded(record: dict[str, object]) -> dict[str, object]:

@@ -11,7 +11,7 @@ from kgstore.api.session import Session
 from kgstore.corpus.results import Added, CorpusInfo, Linked
 from kgstore.corpus.settings import MIN_SCORE, Approach, Settings, SponSettings, TypeModelSettings, check_range
 from kgstore.errors import InputError, NotFoundError
-from kgstore.model import Ref
+from kgstore.model import Ref, Snapshot
 from kgstore.model.revision import check_ref_name
 
 if TYPE_CHECKING:
@@ -121,7 +121,7 @@ def corpus_induce(
         raise InputError("--rebuild goes with the layer loop only. Save the approach into a new taxonomy instead.")
     kg.store.target(into)  # a ref that cannot be written fails now, not after the long work
     source = corpus(kg, name, min_count=min_count, workers=workers, scheduler=scheduler)
-    graph = _knowledge_graph(kg, link_to, contact) if link_to else None
+    graph = knowledge_graph(kg, link_to, contact) if link_to else None
 
     from kgstore.api.induction import induce
     from kgstore.corpus import approaches, saving
@@ -132,7 +132,9 @@ def corpus_induce(
             f"Found no is-a pair among the {len(source.terminology()):,} terms of {name!r}. Add more English text, "
             "lower --min-count or --min-score, or give --link-to."
         )
-    request = saving.request_for(source, findings, root)
+    base = kg.store.target(into).base
+    handover = saving.Handover(source, findings, root, base.snapshot() if base else Snapshot())
+    request = handover.request
     if approach == "all":
         result = induce(
             kg,
@@ -151,7 +153,7 @@ def corpus_induce(
     else:
         message = message or f"Save the pairs by {approach} from the corpus {name}"
         result = saving.FlatSaver(kg.store, request, approach, name).save(into, message)
-    _corpora(kg).add_evidence(name, Ref.parse(into).taxonomy, saving.statements(findings, result.ids))
+    _corpora(kg).add_evidence(name, Ref.parse(into).taxonomy, handover.statements(result.ids))
     _corpora(kg).set_induced(name, into)
     return result
 
@@ -171,7 +173,7 @@ def link(
     kg.store.resolve(ref)
     if not dry_run:
         kg.store.target(ref)
-    graph = _knowledge_graph(kg, to, contact)
+    graph = knowledge_graph(kg, to, contact)
     return link_taxonomy(kg.store, ref, graph, None if dry_run else message or f"Link to {Path(to).name}")
 
 
@@ -181,16 +183,17 @@ def _corpora(kg: Session) -> "Corpora":
     return Corpora(kg.store.db)
 
 
-def _knowledge_graph(kg: Session, source: FilePath, contact: str | None) -> "KnowledgeGraph":
-    """Only the very word "wikidata" reaches the network; a taxonomy of that name is "wikidata@main"."""
+def knowledge_graph(kg: Session, source: FilePath | Ref, contact: str | None) -> "KnowledgeGraph":
+    """Only the very word "wikidata" reaches the network. A `Ref` is always a taxonomy of the store."""
     from kgstore.corpus import knowledge
 
+    if isinstance(source, Ref):
+        return knowledge.stored_taxonomy(kg.store.resolve(source).snapshot(), source.taxonomy)
     if source == "wikidata":
         return knowledge.LiveWikidata(contact, kg.progress)
     if Path(source).expanduser().is_file():
         return knowledge.wikidata_dump(Path(source).expanduser(), kg.progress)
     try:
-        view = kg.store.resolve(os.fspath(source))
+        return knowledge_graph(kg, Ref.parse(os.fspath(source)), contact)
     except (InputError, NotFoundError) as error:
         raise NotFoundError(f"{os.fspath(source)!r} is not 'wikidata', a file or a taxonomy. {error}") from error
-    return knowledge.stored_taxonomy(view.snapshot(), view.revision.taxonomy)

@@ -63,6 +63,11 @@ class StreamedGraph:
     def entities(self, iris: Collection[str]) -> list[Entity]:
         return [entity for entity in self._read() if entity.iri in iris] if iris else []
 
+    def members(self, iris: Collection[str]) -> list[Entity]:
+        """The direct instances and subclasses of these entities."""
+        kinds = set(iris)
+        return [entity for entity in self._read() if kinds.intersection(entity.instance_of + entity.subclass_of)]
+
 
 class LiveWikidata(WikidataClient):
     def holds(self, iri: str) -> bool:

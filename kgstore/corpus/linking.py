@@ -61,7 +61,7 @@ def link_terms(
     # What the corpus writes in small letters is no album, town or firm of that name.
     candidates = {
         term: [entity for entity in entities if term not in lower_case or not _is_named_thing(entity)]
-        for term, entities in _candidates(names, graph).items()
+        for term, entities in _candidates(names, graph.named(names.keys())).items()
     }
     claims = list(_claims(candidates, graph))
     supported = plausible(claims)
@@ -83,14 +83,10 @@ def link_concepts(taxonomy: Snapshot, graph: KnowledgeGraph) -> Linking:
         for concept in taxonomy.concepts.values()
         if not concept.deprecated
     }
-    candidates = _candidates(names, graph)
-    unmatched = {
-        concept: [text.value for text in taxonomy.concepts[concept].synonyms if " " in text.value]
-        for concept in names
-        if concept not in candidates
-    }
-    if any(unmatched.values()):
-        candidates |= _candidates(unmatched, graph)
+    # A synonym of one word is too often an acronym or a looser name.
+    synonyms = {id: [text.value for text in taxonomy.concepts[id].synonyms if " " in text.value] for id in names}
+    entities = graph.named({name for lists in (names, synonyms) for spellings in lists.values() for name in spellings})
+    candidates = _candidates(synonyms, entities) | _candidates(names, entities)
     is_near = _within_three_steps(taxonomy)
     agreeing = [claim for claim in _claims(candidates, graph) if is_near(claim.child.term, claim.parent.term)]
     return _choose(candidates, agreeing, names)
@@ -109,12 +105,12 @@ def _within_three_steps(taxonomy: Snapshot) -> Callable[[str, str], bool]:
 
 
 def _is_named_thing(entity: Entity) -> bool:
-    return not entity.subclass_of and entity.label[:1].isupper() and entity.popularity > 0
+    return bool(entity.instance_of) and not entity.subclass_of and entity.label[:1].isupper()
 
 
-def _candidates(names: Mapping[str, Sequence[str]], graph: KnowledgeGraph) -> dict[str, list[Entity]]:
+def _candidates(names: Mapping[str, Sequence[str]], among: Sequence[Entity]) -> dict[str, list[Entity]]:
     by_key: dict[str, set[Entity]] = defaultdict(set)
-    for entity in graph.named({name for spellings in names.values() for name in spellings}):
+    for entity in among:
         for name in (entity.label, *entity.aliases) if not entity.is_page else ():
             by_key[loose_key(name)].add(entity)
     by_key.pop("", None)

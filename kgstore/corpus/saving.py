@@ -10,12 +10,13 @@ import networkx as nx
 from kgstore.corpus.approaches import Findings
 from kgstore.corpus.pairs import Mention, Pair
 from kgstore.corpus.stages import Corpus
+from kgstore.corpus.variants import key_of_name
 from kgstore.induction.evidence import Evidence
 from kgstore.induction.intake import Intake, Request
 from kgstore.induction.results import Induced, Placement
 from kgstore.induction.runner import former_names
 from kgstore.induction.usage import Usage
-from kgstore.model import Change, Concept, Edge, Snapshot, Term, Text
+from kgstore.model import Change, Concept, Edge, Removal, Snapshot, Term, Text
 from kgstore.store import Store
 from kgstore.store.commits import Commit
 from kgstore.store.corpora import Statement
@@ -26,33 +27,43 @@ _QUOTES = 3
 _WEIGHT = 8.0
 
 
-def request_for(corpus: Corpus, findings: Findings, root: str | None) -> Request:
-    """The terms of the pairs, with their acronyms and links, and the pairs as evidence."""
-    names = sorted({name for pair in findings.pairs for name in (pair.child, pair.parent)})
-    by_name = {term.term: term for term in corpus.terminology()}
-    details = {
-        name: Concept(
-            "",
-            "",
-            synonyms=tuple(Text(short) for short in by_name[name].acronyms),
-            links=(findings.links[name],) if name in findings.links else (),
-        )
-        for name in names
-    }
-    evidence = [
-        Evidence(pair.child, pair.parent, pair.score, pair.source, _WEIGHT, _quotes(corpus, pair), pair.relation)
-        for pair in findings.pairs
-    ]
-    if root:
-        tops = set(names) - {pair.child for pair in findings.pairs}
-        evidence += [Evidence(top, root, 1.0, "root", _WEIGHT) for top in sorted(tops)]
-    return Request([Term(name) for name in names], [root] if root else [], False, not root, evidence, True, details)
+class Handover:
+    """Findings as a request for the layer loop: the pairs' terms with their acronyms and links, and the evidence."""
 
+    def __init__(self, corpus: Corpus, findings: Findings, root: str | None, taxonomy: Snapshot) -> None:
+        self._pairs = pairs = findings.pairs
+        used = {name for pair in pairs for name in (pair.child, pair.parent)}
+        terms = sorted((term for term in corpus.terminology() if term.term in used), key=lambda term: term.term)
+        # More documents can change a term's usual spelling, which must not make it a second concept.
+        records: list[Concept | Removal] = [*taxonomy.removals.values(), *taxonomy.concepts.values()]
+        known = {key_of_name(name): name for name in [*sorted(each.name for each in records), *filter(None, [root])]}
+        self._names = names = {term.term: known.get(key_of_name(term.term), term.term) for term in terms}
+        details = {
+            names[term.term]: Concept(
+                "",
+                "",
+                synonyms=tuple(map(Text, term.acronyms)),
+                links=tuple(filter(None, [findings.links.get(term.term)])),
+            )
+            for term in terms
+        }
+        evidence = [
+            Evidence(names[p.child], names[p.parent], p.score, p.source, _WEIGHT, _quotes(corpus, p), p.relation)
+            for p in pairs
+        ]
+        if root:
+            evidence = [item for item in evidence if item.child != root]
+            tops = set(names.values()) - {item.child for item in evidence} - {root}
+            evidence += [Evidence(top, root, 1.0, "root", _WEIGHT) for top in sorted(tops)]
+        roots = [root] if root else []
+        self.request = Request([Term(name) for name in details], roots, False, not root, evidence, True, details)
 
-def statements(findings: Findings, ids: Mapping[str, str]) -> Iterator[Statement]:
-    for pair in findings.pairs:
-        if pair.child in ids and pair.parent in ids:
-            yield from (Statement(ids[pair.child], ids[pair.parent], *mention) for mention in pair.mentions)
+    def statements(self, ids: Mapping[str, str]) -> Iterator[Statement]:
+        """The sentences behind the pairs, given each name's concept."""
+        for pair in self._pairs:
+            child, parent = ids.get(self._names[pair.child]), ids.get(self._names[pair.parent])
+            if child and parent:
+                yield from (Statement(child, parent, *mention) for mention in pair.mentions)
 
 
 def _quotes(corpus: Corpus, pair: Pair) -> tuple[str, ...]:

@@ -19,6 +19,8 @@ _PASSAGES_AT_ONCE = 16
 # The threads of a Dask worker share the pipeline, and leaving a memory zone frees what any of them holds.
 _ONE_AT_A_TIME = threading.Lock()
 _PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n|[\f•▪●]")
+# A short line before a capital or a bullet is a heading or an item, where a long one is merely wrapped.
+_LINE_OF_ITS_OWN = re.compile(r"^(.{1,45}\n)(?=[ \t]*(?:[A-Z]|[*-] |\d+[.)] ))", re.MULTILINE)
 # A passage ends at a full stop if there is one in reach, else at a space, so no input can make a huge spaCy Doc.
 _PASSAGE = re.compile(r".{1,4000}$|.{1,4000}[.!?] |.{1,4000} |.{4000}")
 # The tokenizer takes quadratic time on long runs without a space, which are addresses or encoded data, never words.
@@ -61,7 +63,7 @@ def _pipeline() -> "Language":
 def _passages(text: str) -> Iterator[str]:
     # NFKC undoes the ligatures of typeset PDFs.
     text = _SOFT_HYPHEN.sub("", unicodedata.normalize("NFKC", text)).replace("’", "'")
-    for paragraph in _PARAGRAPH_BREAK.split(text):
+    for paragraph in _PARAGRAPH_BREAK.split(_LINE_OF_ITS_OWN.sub(r"\1\n", text)):
         words = _BLOB.sub("…", _BROKEN_WORD.sub("-", paragraph)).split()
         yield from (passage.rstrip() for passage in _PASSAGE.findall(" ".join(words)))
 

@@ -63,6 +63,14 @@ def test_the_patterns_own_result_keeps_every_type_of_a_term(cli, kg, music, edge
     assert "instruments.md" in cli("explain", music, "violin").stdout
 
 
+def test_a_term_keeps_its_concept_when_its_usual_spelling_changes(kg, music, edges, write_records):
+    kg.corpus_induce(music, into=music)
+    kg.corpus_add(music, write_records(["She bought a cymbal. He hit the cymbal."]))
+    assert kg.corpus(music).terminology().find("cymbals").term == "cymbal"
+    kg.corpus_induce(music, into=music)
+    assert [child for child, _ in edges(music) if child.startswith("cymbal")] == ["cymbals"]
+
+
 def test_one_root(kg, music):
     kg.corpus_induce(music, into=music, root="music")
     assert kg.store.resolve(music).snapshot().roots == ["music"]

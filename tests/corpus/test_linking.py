@@ -180,6 +180,11 @@ def test_deprecated_claims_are_ignored():
     assert msgspec.convert(record | {"sitelinks": []}, Item).entity().subclass_of == (WD + "Q3",)
 
 
+def test_the_members_of_a_type(dump):
+    found = wikidata_dump(dump, silent).members([WD + "Q3", WD + "Q4"])
+    assert [entity.label for entity in found] == ["violin", "Messiah Stradivarius"]
+
+
 def test_a_file_that_is_no_dump(tmp_path):
     (tmp_path / "dump.json").write_text('[\n{"id": "Q1",\n')
     with pytest.raises(InputError, match="line 2"):

@@ -100,6 +100,10 @@ def test_what_a_list_excludes_is_no_instance(stated):
     assert set(stated("They eat fruits such as apples, but not potatoes.")) == {("apples", "fruits")}
 
 
+def test_a_heading_is_not_part_of_the_next_line(stated):
+    assert set(stated("Orchard Notes\nQuince is a fruit.")) == {("quince", "fruit")}
+
+
 def test_a_denial_cancels_a_statement(stated):
     assert not stated("A whale is a fish.", "In fact, a whale is not a fish.")
 
