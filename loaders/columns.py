@@ -102,10 +102,11 @@ class Columns:
     def _find_name(self) -> None:
         """With no plain name column, take a label in one language, a category, or a code's description."""
         spare = [index for index, header in enumerate(self.header) if index not in self.meanings]
+        described = self.roles.get("definition", ()) if self.has("code", "id") else ()
         candidates = [
             *sorted(self.roles.get("label", ()), key=lambda index: self.meanings[index].lang != "en"),
             *(index for index in spare if is_named_level(self.header[index])),
-            *(self.roles.get("definition", ()) if self.has("code", "id") else ()),
+            *(index for index in described if "desc" in fold(self.header[index])),
         ]
         if candidates:
             old = self.meanings.get(candidates[0])

@@ -1,5 +1,7 @@
 """What the layouts without a vocabulary of their own have in common: entries that become concepts and edges."""
 
+import unicodedata
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -38,6 +40,7 @@ class Assembly:
         self._minted: set[str] = set()
         self._namesakes: dict[str, int] = {}
         self._lines: dict[str, int] = {}
+        self._repeats: dict[str, list[dict[str, Any]]] = defaultdict(list)
         self._respelled: dict[str, str] = {}
 
     def mint(self, name: str) -> str:
@@ -65,16 +68,33 @@ class Assembly:
                 )
             self._respelled[entry.name] = known.name
         if entry.details:
-            merged = {
-                name: tuple(sorted({*value, *getattr(known, name)})) if name in SET_FIELDS else value
-                for name, value in entry.details.items()
-            }
-            self.concepts[identifier] = replace(known, **merged)
+            self._repeats[identifier].append(entry.details)
+
+    def _join_repeats(self) -> None:
+        for identifier, repeats in self._repeats.items():
+            known = self.concepts[identifier]
+            joined = {name: value for details in repeats for name, value in details.items()}
+            for name in joined.keys() & SET_FIELDS:
+                joined[name] = tuple(sorted(set(getattr(known, name)).union(*(more.get(name, ()) for more in repeats))))
+            self.concepts[identifier] = replace(known, **joined)
+
+    def _report_near_twins(self) -> None:
+        """Where a name is the identity, a stray full stop or full-width letters make a second concept."""
+        first: dict[str, str] = {}
+        twins = []
+        for name in sorted(self.concepts[identifier].name for identifier in self._minted):
+            twin = first.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip(".,;:"), name)
+            if twin.casefold() != name.casefold():
+                twins.append(f"{twin!r} and {name!r}")
+        if twins:
+            self.messages.append(f"Read as different concepts, though nearly the same: {some(twins)}.")
 
     def finish(self, layout: str, carries: Collection[str]) -> Loaded:
         if self._respelled:
             pairs = some(f"{typed!r} as {kept!r}" for typed, kept in self._respelled.items())
             self.messages.append(f"Names that differ only in case are one concept: read {pairs}.")
+        self._join_repeats()
+        self._report_near_twins()
         edges = (Edge(child, parent) for child, parent in sorted(self.edges))
         return Loaded(
             snapshot=Snapshot([*self.concepts.values(), *edges]),

@@ -17,7 +17,7 @@ from .references import assemble_references
 
 
 def confidence(source: Source) -> int:
-    return 70 if looks_like_json(source) else 0
+    return 70 if looks_like_json(source) else 45 if source.suffix == "json" else 0
 
 
 def load(source: Source, options: ReadOptions) -> Loaded:

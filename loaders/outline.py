@@ -14,7 +14,6 @@ _NUMBER = re.compile(r"\s*(\d+(?:\.\d+)*)[.)]?\s+(\S.*)")
 _HEADING = re.compile(r"(#{1,6})\s+(\S.*)")
 _INDENT = re.compile(r"[\s│├└─]*")
 _BULLET = re.compile(r"^(?:[-*+•◦▪]|(?:\d+(?:\.\d+)*|[A-Za-z]|[ivxIVX]+)[.)]|\d+(?:\.\d+)+)\s+(?=\S)")
-_ID = re.compile(r"(.*\S) \{#(.+)\}")
 _BELOW_HEADINGS = 7
 
 
@@ -64,8 +63,10 @@ def load(source: Source, options: ReadOptions) -> Loaded:
 
 
 def _entry(line: int, text: str) -> Entry:
-    named = _ID.fullmatch(text.strip())
-    return Entry(line, tidy(unescape_markdown(named[1] if named else text)), named[2] if named else "")
+    name, _, identifier = text.strip().rpartition(" {#")
+    if not (name and identifier.endswith("}")):
+        name, identifier = text, "}"
+    return Entry(line, tidy(unescape_markdown(name)), identifier[:-1])
 
 
 def _indent(line: str) -> int:

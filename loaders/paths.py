@@ -9,11 +9,13 @@ from .entries import Entry
 from .lines import content_lines, drop_title, sample
 from .nesting import Forest
 
-_WITH_ID = re.compile(r"\s*(\S+)(?: [-–] |\t)(.+)")
+_WITH_ID = re.compile(r"\s*(\S+)(?:\s[-–]\s|\t)(.+)")
 
 
 def confidence(source: Source) -> int:
     lines = sample(source)
+    if source.suffix == "csv" and any(re.search(r"[,;]", line) and line[0] != '"' for line in lines):
+        return 0
     if sum(">" in line for line in lines) * 3 >= len(lines) > 0:
         return 50
     return 20 if " > " in source.head else 0
@@ -30,19 +32,14 @@ def load(source: Source, options: ReadOptions) -> Loaded:
     forest = Forest(source)
     for number, line in lines:
         match = _WITH_ID.fullmatch(line) if with_ids else None
-        add_path(
-            source,
-            forest,
-            match[2] if match else unguard_line(line),
-            Entry(number, "", match[1] if match else ""),
-            spaced,
-        )
+        identifier, path = match.groups() if match else ("", unguard_line(line))
+        add_path(source, forest, path, Entry(number, "", identifier), spaced=spaced)
     assembly = forest.assemble(options)
     assembly.messages += messages
     return assembly.finish("paths with ids" if with_ids else "paths", ())
 
 
-def add_path(source: Source, forest: Forest, path: str, entry: Entry, spaced: bool) -> None:
+def add_path(source: Source, forest: Forest, path: str, entry: Entry, *, spaced: bool) -> None:
     """Add an entry at the end of a path, or below it if the entry has another name."""
     names = split_path(path, spaced=spaced)
     if "" in names:

@@ -10,7 +10,7 @@ import pyoxigraph as ox
 
 from kgstore.errors import InputError, LimitError
 from kgstore.model import rdf
-from kgstore.model.files import MAX_NESTING, ReadOptions, Source
+from kgstore.model.files import ReadOptions, Source
 
 from .json_text import parse_json
 
@@ -18,6 +18,11 @@ from .json_text import parse_json
 _XSD, _DISGUISED_XSD = "2001/XMLSchema#", "2001/XMLSchemA#"
 # pyoxigraph refuses xml:lang="", which means no language.
 _NO_LANGUAGE = "x-untagged"
+
+_LANGUAGE_TAGS = [
+    re.compile(start + rb"([A-Za-z][A-Za-z0-9-]*)")
+    for start in (rb'"@', rb"'@", rb"""xml:lang\s*=\s*["']""", rb'language"\s*:\s*"')
+]
 
 _DATE, _TIME, _ZONE = (
     r"-?\d{4,}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])",
@@ -47,19 +52,22 @@ def parse(source: Source, syntax: str, options: ReadOptions) -> Parsed:
     read = {"RDF/XML": _read_xml, "JSON-LD": _read_json_ld}.get(syntax, _read_turtle)
     lines, prefixes = read(source, options.base, messages)
     text = lines.decode().replace(_DISGUISED_XSD, _XSD).replace(f'"@{_NO_LANGUAGE} .\n', '" .\n')
-    for tag in set(re.findall(r'"@([a-z0-9-]+) \.\n', text)):
-        # pyoxigraph writes language tags in lower case.
-        spelled = re.search(
-            rb"""(?:["']@|lang\s*=\s*["']|language"\s*:\s*")(%b)(?![\w-])""" % tag.encode(), source.data, re.I
-        )
-        if spelled and spelled[1].decode() != tag:
-            text = text.replace(f'"@{tag} .\n', f'"@{spelled[1].decode()} .\n')
+    text = _with_language_case(source, text)
     triples: list[Any] = [tuple(line.split(" ", 2)) for line in dict.fromkeys(text.split(" .\n")) if line]
     if "> <<( " in text and any(value.startswith("<<(") for _, _, value in triples):
         raise source.error("it holds RDF 1.2 triple terms, which kgstore cannot keep. Write them as reification.")
     if not options.lenient:
         _check_literals(source, text)
     return Parsed(triples, {name: iri.replace(_DISGUISED_XSD, _XSD) for name, iri in prefixes.items()}, messages)
+
+
+def _with_language_case(source: Source, text: str) -> str:
+    """pyoxigraph writes language tags in lower case. Put back the file's spelling, as in en-GB."""
+    found = (tag.decode() for pattern in _LANGUAGE_TAGS for tag in dict.fromkeys(pattern.findall(source.data)))
+    spellings = {tag.lower(): tag for tag in found if not tag.islower()}
+    if not spellings:
+        return text
+    return re.sub(r'(?<="@)[a-z0-9-]+(?= \.\n)', lambda tag: spellings.get(tag[0], tag[0]), text)
 
 
 def _disguised(data: bytes) -> bytes:
@@ -87,7 +95,7 @@ def _read_xml(source: Source, base: str, messages: list[str]) -> tuple[bytes, di
         root = etree.fromstring(source.data, etree.XMLParser(resolve_entities="internal", no_network=True))
     except etree.XMLSyntaxError as error:
         if error.code == etree.ErrorTypes.ERR_RESOURCE_LIMIT or "mplification" in error.msg:
-            problem = f"its nesting (past {MAX_NESTING} levels), a text or an entity's expansion is over the limit."
+            problem = "this is past a limit of XML: 256 levels, 10 MB in one text, or the expansion of entities."
             raise source.error(problem, error.lineno, LimitError) from None
         hint = " Entities from other files are never read." if "Entity" in error.msg else " Is the file cut off?"
         raise source.error(f"this is not well-formed XML: {error.msg}.{hint}", error.lineno) from None

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kgstore.errors import InputError, LimitError
 from kgstore.model import cells
-from kgstore.model.files import MAX_COLUMNS, Source
+from kgstore.model.files import MAX_CELLS, MAX_COLUMNS, Source
 from kgstore.model.names import fold
 
 HEADER_SEARCH_ROWS = 30
@@ -150,18 +150,24 @@ def _fit(source: Source, header: Row, above: list[Row], rows: list[Row]) -> Tabl
     if rows and _is_total(rows[-1].cells) and len(names) > 1:
         messages.append(f"Skipped the totals on line {rows.pop().line}.")
     if len(names) > 1:  # Files that were joined end to end repeat the header.
-        rows = [row for row in rows if row.cells != header.cells and not _is_comment(row.cells)]
+        rows = [row for row in rows if row.cells != header.cells and not is_comment(row.cells)]
     if is_workbook(source):
         names += [""] * (max((len(row.cells) for row in rows), default=0) - len(names))
+    return Table(names, squared(source, rows, len(names)), header.line, above, messages)
+
+
+def squared(source: Source, rows: list[Row], width: int) -> list[Row]:
+    if len(rows) * width > MAX_CELLS:
+        raise source.error(f"the table has more than {MAX_CELLS:,} cells, the limit.", kind=LimitError)
     for row in rows:
-        if len(row.cells) > len(names):
+        if len(row.cells) > width:
             raise source.error(
-                f"this row has {len(row.cells)} cells, but the header has {len(names)}. "
+                f"this row has {len(row.cells)} cells, but the header has {width}. "
                 "Put quotation marks around a cell that holds the separator, or give the extra column a header.",
                 row.line,
             )
-        row.cells.extend([""] * (len(names) - len(row.cells)))
-    return Table(names, rows, header.line, above, messages)
+        row.cells.extend([""] * (width - len(row.cells)))
+    return rows
 
 
 def _is_total(row: list[str]) -> bool:
@@ -169,5 +175,5 @@ def _is_total(row: list[str]) -> bool:
     return bool(re.fullmatch(r"(grand )?totals?:?( [\d.,]+)*", " ".join(filled), re.I)) and filled[0][-1] in "lLsS:"
 
 
-def _is_comment(row: list[str]) -> bool:
+def is_comment(row: list[str]) -> bool:
     return row[0].startswith("# ") and len(row) == 1

@@ -15,7 +15,7 @@ from .entries import Assembly, Entry
 from .nesting import Forest
 from .paths import add_path
 from .references import assemble_references
-from .sheets import HEADER_SEARCH_ROWS, Row, Table, is_workbook, read_headerless, read_table
+from .sheets import HEADER_SEARCH_ROWS, Table, is_workbook, read_headerless, read_table, squared
 
 _NAICS_FOOTNOTE = re.compile(r"(.*[a-z).])T")
 
@@ -80,7 +80,7 @@ def _find_table(source: Source, options: ReadOptions) -> Table:
         width = max((len(row.cells) for row in rows), default=0)
         if not _header_score(Columns([""] * width, options.columns)):
             raise source.error("with no header, number the columns, as in --column parent=1 --column name=2.")
-        return Table([""] * width, [Row(line, row + [""] * (width - len(row))) for line, row in rows], 0, [], [])
+        return Table([""] * width, squared(source, rows, width), 0, [], [])
     table = read_table(source, lambda row: _header_score(Columns(row, options.columns)), options.sheet)
     if table is None:
         top = [row.cells for row in islice(read_headerless(source, options.sheet), HEADER_SEARCH_ROWS)]
@@ -183,7 +183,7 @@ class _Reader:
         spaced = slashed or any(re.search(r"\s>\s", path) for path in paths)
         for entry, row in self._entries("id" if self._columns.has("id") else "code", "path"):
             path = row[column].strip("/").replace("/", " > ") if slashed else row[column]
-            add_path(self._source, forest, path, entry if path else self._named(entry), spaced)
+            add_path(self._source, forest, path, entry if path else self._named(entry), spaced=spaced)
         return forest.assemble(self._options)
 
     def depths(self) -> Assembly:

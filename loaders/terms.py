@@ -10,7 +10,7 @@ from kgstore.model.names import tidy
 
 from .columns import Columns
 from .lines import content_lines
-from .sheets import Table, is_workbook, read_headerless, read_table
+from .sheets import Table, is_comment, is_workbook, read_headerless, read_table
 
 _BULLET = re.compile(r"([-*•]|\d+[.)])\s+")
 _HEADERS = "Put a header above the columns: term, and any of definition, id and parent."
@@ -50,7 +50,8 @@ def _header_score(row: list[str], *, alone: bool) -> int:
 
 def _heads_the_list(table: Table) -> bool:
     """A lone word such as "name" far down a list is one of its terms. Under a title, an empty row comes before it."""
-    return not table.above or table.line - table.above[-1].line > 1
+    above = [row.line for row in table.above if not is_comment(row.cells)]
+    return not above or table.line - above[-1] > 1
 
 
 def _from_table(source: Source, table: Table) -> Iterator[tuple[int, Term]]:
@@ -83,7 +84,8 @@ def _from_one_column(source: Source) -> Iterator[tuple[int, Term]]:
                 "If each line is one term, name the file .txt.",
                 line,
             )
-        yield line, Term(tidy(filled[0]))
+        if not is_comment(row):
+            yield line, Term(tidy(filled[0]))
 
 
 def _from_lines(source: Source) -> Iterator[tuple[int, Term]]:

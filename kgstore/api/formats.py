@@ -70,7 +70,9 @@ def load(source: Source, options: ReadOptions, format: str | None = None) -> Loa
     if format or options.columns or options.sheet or not options.header:
         loader = _plugin("loaders", format or "table")
     else:
-        loaders = (_plugin("loaders", name) for name in sorted(_entry_points("loaders").names))
+        loaders: dict[Loader, None] = {
+            _plugin("loaders", name): None for name in sorted(_entry_points("loaders").names)
+        }
         loader = max(loaders, key=lambda candidate: candidate.confidence(source))
     loaded = loader.load(source, options)
     if not loaded.snapshot.concepts:

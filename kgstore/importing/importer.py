@@ -90,14 +90,15 @@ class Importer:
             self._prepare(store.target(into), dry_run=True)
         revision = None if dry_run else store.update(into, self._prepare)
         file = self._file.snapshot
-        texts = (text for concept in file.concepts.values() for text in (concept, *concept.labels))
+        languages = {concept.lang for concept in file.concepts.values()}
+        languages.update(text.lang for concept in file.concepts.values() for text in concept.labels)
         return ImportResult(
             source=self._request.source.name,
             layout=self._file.layout,
             concepts=len(file.concepts),
             edges=len(file.edges),
             roots=len(file.roots),
-            languages=sorted({text.lang for text in texts} - {""}),
+            languages=sorted(languages - {""}),
             messages=self._file.messages + self._messages,
             revision=revision,
             diff=self._diff,

@@ -129,7 +129,7 @@ class Matcher:
                     by_children[frozenset(fold(pool.concepts[child].name) for child in children)].append(parent)
         for key in list(self._open):
             names = frozenset(fold(self._file.concepts[child].name) for child in self._file.children.get(key, ()))
-            if len(names) > 1 and len(found := by_children.get(names, ())) == 1:
+            if len(names) > 1 and len(found := by_children[names]) == 1:
                 self._settle_with_descendants(key, found[0])
 
     def _mint(self) -> None:

@@ -15,8 +15,9 @@ MAX_FILE_BYTES = 500_000_000
 """Also after decompression."""
 MAX_LINES = 10_000_000
 MAX_COLUMNS = 1_000
+MAX_CELLS = 50_000_000
 MAX_NESTING = 200
-"""The levels of a path, an outline, or a JSON or XML document."""
+"""The levels of a path, an outline or a JSON document."""
 MAX_EXPORT_ROWS = 5_000_000
 """For layouts that repeat a concept under each path or ancestor."""
 

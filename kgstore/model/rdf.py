@@ -175,7 +175,8 @@ class Lineage:
 
     def holds(self, subject: str, condition: str, value: str) -> bool:
         lower, upper = (subject, value) if condition == "@above" else (value, subject)
-        seen, pending = set(), [lower]
+        seen: set[str] = set()
+        pending = [lower]
         while pending:
             parents = self._parents.get(pending.pop(), ())
             if upper in parents:

@@ -49,7 +49,7 @@ def command(kg: KGStore, ref: str, fail_on: Level, everything: bool, as_json: bo
     if as_json:
         print_json(report)
     else:
-        lines = []
+        lines: list[str] = []
         for (level, check), group in groupby(report.findings, key=lambda finding: (finding.level, finding.check)):
             messages = [finding.message for finding in group]
             if len(messages) > _MOST_SHOWN and not everything and level != "error":

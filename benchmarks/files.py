@@ -1,0 +1,138 @@
+"""Import, export, diff and check beside rdflib-neo4j, rdflib, runoak and Skosify, on a private server of its own.
+
+python -m benchmarks.files --data DIR [--peers BIN] [--rounds N] [import export diff check]
+"""
+
+import argparse
+import itertools
+import logging
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from io import StringIO
+from os import environ
+from pathlib import Path
+
+import neo4j
+import rdflib
+
+import kgstore
+from benchmarks.timing import interleaved
+from kgstore.server.control import PrivateServer
+
+BIN = Path(sys.executable).parent
+RDF_FILES = ("unesco-thesaurus.ttl", "physh-skos-2.7.0.ttl", "edam-1.25.owl")
+PLANTS = ("plant-ontology-2021-08-13.obo", "plant-ontology-2026-01-09.obo")
+
+
+class Benchmark:
+    def __init__(self, data: Path, peers: Path, scratch: Path, rounds: int) -> None:
+        self.data, self.peers, self.scratch, self.rounds = data / "taxonomies", peers, scratch, rounds
+        self.server = PrivateServer(scratch / "home")
+        self.kg = kgstore.connect(home=scratch / "home")
+        self.names = (f"t{number}" for number in itertools.count())
+
+    def import_(self) -> None:
+        from rdflib_neo4j import HANDLE_VOCAB_URI_STRATEGY, Neo4jStore, Neo4jStoreConfig
+
+        credentials = self.server.start()
+        auth = {"uri": credentials.uri, "database": "neo4j", "user": "neo4j", "pwd": credentials.password}
+        config = Neo4jStoreConfig(auth, handle_vocab_uri_strategy=HANDLE_VOCAB_URI_STRATEGY.IGNORE)
+
+        def peer(path: Path) -> None:
+            with redirect_stdout(StringIO()):
+                graph = rdflib.Graph(store=Neo4jStore(config=config))
+                graph.parse(path, format=rdflib.util.guess_format(path.name))
+                graph.close(True)
+
+        with neo4j.GraphDatabase.driver(credentials.uri, auth=("neo4j", credentials.password)) as driver:
+            driver.execute_query("CREATE CONSTRAINT n10s_unique_uri FOR (r:Resource) REQUIRE r.uri IS UNIQUE")
+            for path in (self.data / name for name in RDF_FILES):
+                self.compare(
+                    f"import {path.name}",
+                    lambda path=path: self.kg.import_(path, next(self.names)),
+                    "rdflib-neo4j",
+                    lambda path=path: peer(path),
+                    reset=lambda: driver.execute_query("MATCH (r:Resource) DETACH DELETE r"),
+                )
+
+    def export(self) -> None:
+        """kgstore reads the revision from Neo4j each time; rdflib starts from a graph in memory."""
+        name, out = self.imported(RDF_FILES[0]), self.scratch / "out"
+        graph = rdflib.Graph().parse(self.data / RDF_FILES[0])
+        for ours, theirs in {"turtle": "turtle", "rdfxml": "xml", "jsonld": "json-ld", "ntriples": "nt"}.items():
+            self.compare(
+                f"export UNESCO as {ours}",
+                lambda ours=ours: self.kg.export(name, out, format=ours),
+                "rdflib",
+                lambda theirs=theirs: graph.serialize(out, format=theirs, encoding="utf-8"),
+            )
+
+    def diff(self) -> None:
+        name = self.imported(*PLANTS)
+        for file in PLANTS:  # So that the peer has nothing to fetch.
+            text = (self.data / file).read_text(encoding="utf-8")
+            (self.scratch / file).write_text(re.sub(r"(?m)^import:.*\n", "", text), encoding="utf-8")
+        old, new = (f"simpleobo:{self.scratch / file}" for file in PLANTS)
+        self.compare(
+            "diff the Plant Ontology pair",
+            self.command(BIN / "kgstore", "diff", f"{name}~1", name),
+            "runoak diff",
+            self.command(self.peers / "runoak", "-i", old, "diff", "-X", new),
+        )
+
+    def check(self) -> None:
+        self.compare(
+            "check UNESCO",
+            self.command(BIN / "kgstore", "check", self.imported(RDF_FILES[0])),
+            "skosify",
+            self.command(self.peers / "skosify", self.data / RDF_FILES[0], "-o", self.scratch / "out.ttl"),
+        )
+
+    def imported(self, *files: str) -> str:
+        name = next(self.names)
+        for file in files:
+            self.kg.import_(self.data / file, name)
+        return name
+
+    def command(self, *arguments: str | Path) -> Callable[[], object]:
+        settings = environ | {"KGSTORE_HOME": str(self.kg.home), "KGSTORE_URI": ""}
+        return lambda: subprocess.run(arguments, env=settings, check=True, capture_output=True)
+
+    def compare(
+        self,
+        job: str,
+        ours: Callable[[], object],
+        peer: str,
+        theirs: Callable[[], object],
+        reset: Callable[[], object] = lambda: None,
+    ) -> None:
+        times = interleaved({"kgstore": ours, peer: theirs, "reset": reset}, self.rounds, warm_up=2)
+        own, other = times["kgstore"], times[peer]
+        print(f"| {job} | {own:.2f} s | {peer} | {other:.2f} s | {other / own:.1f}x |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="the folder that holds taxonomies/")
+    parser.add_argument("--peers", type=Path, default=BIN, help="the folder that holds runoak and skosify")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("jobs", nargs="*", default=["import", "export", "diff", "check"])
+    arguments = parser.parse_args()
+    logging.disable(logging.WARNING)
+    with tempfile.TemporaryDirectory() as scratch:
+        benchmark = Benchmark(arguments.data, arguments.peers, Path(scratch), arguments.rounds)
+        print("| job | kgstore | peer | its time | ratio |\n|---|---|---|---|---|")
+        try:
+            for job in arguments.jobs:
+                getattr(benchmark, "import_" if job == "import" else job)()
+        finally:
+            benchmark.kg.close()
+            benchmark.server.stop()
+
+
+if __name__ == "__main__":
+    main()
