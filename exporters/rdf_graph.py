@@ -56,6 +56,7 @@ class GraphBuilder:
         # An annotation is last, as it stays only while what it annotates does.
         for subject, statement in sorted(self._pending, key=lambda pair: pair[1].startswith("@annotation")):
             self._add_statement(subject, statement)
+        self._drop_dangling()
         if not self._as_imported:
             self._add_header()
         if self._dangling:
@@ -68,18 +69,21 @@ class GraphBuilder:
         said = self.graph[node]
         name_via, imported, covered = "", False, set()
         for statement in concept.statements:
-            if statement.startswith("@name"):
+            if statement[0] == "<" and self._as_imported:
+                predicate, _, value = statement.partition(" ")
+                said.add((predicate, value))
+            elif statement.startswith("@name"):
                 name_via, imported = statement[6:], self._as_imported
             elif statement.startswith(obo.PREFIX) or not self._as_imported:
                 self._foreign += not statement.startswith(("@", f"{obo.PREFIX}@", rdf.TYPE))
-            elif statement[0] == "<" or statement.startswith(("@blank", "@annotation", "@above", "@below")):
+            elif statement.startswith(("@blank", "@annotation", "@above", "@below")):
                 self._pending.append((node, statement))
             else:
                 covered.add(self._add_conditional(concept, node, statement))
         if not imported:
             self._declare(concept, node)
-        was_root = imported and "@root" in concept.statements
-        if concept.id not in self._snapshot.parents and not was_root and not concept.deprecated:
+        is_root = concept.id not in self._snapshot.parents
+        if is_root and not concept.deprecated and not (imported and "@root" in concept.statements):
             for statement in style.top:
                 self._add_conditional(concept, node, statement)
         if (UNLABELLED, concept.name) not in concept.properties:
@@ -87,18 +91,20 @@ class GraphBuilder:
         for text in concept.labels:
             self._add_text(node, text, rdf.NAMING, style.label)
         for text in concept.synonyms:
-            self._add_text(node, text, rdf.SYNONYMOUS, _INEXACT.get(_scope(text.via), style.synonym))
+            self._add_text(node, text, rdf.SYNONYMOUS, style.synonym)
         for text in concept.definitions:
             self._add_text(node, text, _DEFINING, style.definition)
         if concept.deprecated and ("@deprecated", "") not in covered:
             said.add(_pair(style.deprecated))
-        said.update(
-            (style.replaced_by, self._iris[to]) for to in concept.replaced_by if ("@replaced_by", to) not in covered
-        )
-        said.update((style.links, self._iris[to]) for to in concept.links if ("@links", to) not in covered)
-        said.update(
-            (rdf.property_term(key), rdf.literal(value)) for key, value in concept.properties if key != UNLABELLED
-        )
+        for successor in concept.replaced_by:
+            if ("@replaced_by", successor) not in covered:
+                said.add((style.replaced_by, self._iris[successor]))
+        for link in concept.links:
+            if ("@links", link) not in covered:
+                said.add((style.links, self._iris[link]))
+        for key, value in concept.properties:
+            if key != UNLABELLED:
+                said.add((_property_term(key), rdf.literal(value)))
 
     def _add_conditional(self, concept: Concept, node: str, statement: str) -> tuple[str, str] | None:
         """Add a statement if the concept still bears it out, and say which of the concept's values it states."""
@@ -150,17 +156,18 @@ class GraphBuilder:
         )
 
     def _add_text(self, node: str, text: Text, allowed: Sequence[str], default: str) -> None:
-        ways = _ways(text.via, allowed) if self._as_imported or text.via == rdf.HIDDEN[0] else ()
+        ways = _ways(text.via, allowed, default, self._as_imported)
         if text.lang and not _is_language(text.lang):
             raise InputError(f"{text.lang!r}, the language of {text.value!r}, is not a language tag such as en-GB.")
-        for number, (predicate, datatype, label) in enumerate(ways or _ways(default, allowed)):
-            value = rdf.literal(text.value, text.lang) + ("" if text.lang else datatype)
-            if not predicate.startswith("skosxl:"):
-                self.graph[node].add((term(predicate), value))
+        literal = rdf.literal(text.value, text.lang)
+        for number, predicate, datatype, label in ways:
+            value = literal if text.lang else literal + datatype
+            if label is None:
+                self.graph[node].add((predicate, value))
             elif label.startswith("<"):
-                self._label_uses[label].append((node, term(predicate), value))
+                self._label_uses[label].append((node, predicate, value))
             else:
-                self._add_blank_label((node, term(predicate), value), label, number)
+                self._add_blank_label((node, predicate, value), label, number)
 
     def _add_blank_label(self, use: Triple, description: str = "", number: int = 0) -> None:
         node, predicate, value = use
@@ -186,11 +193,7 @@ class GraphBuilder:
 
     def _add_statement(self, subject: str, statement: str) -> None:
         if statement[0] == "<":
-            predicate, _, value = statement.partition(" ")
-            if value in self._absent:
-                self._dangling += 1
-            else:
-                self.graph[subject].add((predicate, value))
+            self.graph[subject].add(_pair(statement))
         elif statement.startswith(("@above", "@below")):
             condition, predicate, value = statement.split(" ")
             if self._lineage.holds(subject, condition, value):
@@ -203,7 +206,7 @@ class GraphBuilder:
         triples = [line.split(" ", 2) for line in lines]
         if kind.startswith("@annotation"):
             s, p, o = (next(o for _, p, o in triples if p == part) for part in rdf.ANNOTATED)
-            if (p, o) not in self.graph.get(s, ()):
+            if (p, o) not in self.graph.get(s, ()) or o in self._absent:
                 self._dangling += len(triples)
                 return
         if any(s in self._absent or o in self._absent for s, _, o in triples):
@@ -212,6 +215,14 @@ class GraphBuilder:
         stem = _blank(statement)
         for s, p, o in triples:
             self.graph[f"{stem}n{s[2:]}" if s[0] == "_" else s].add((p, f"{stem}n{o[2:]}" if o[0] == "_" else o))
+
+    def _drop_dangling(self) -> None:
+        """A replacement outside the export is still worth knowing."""
+        replacing = {self._style.replaced_by, *map(term, rdf.REPLACING)}
+        for said in self.graph.values() if self._absent else ():
+            dangling = {(p, o) for p, o in said if o in self._absent and p not in replacing}
+            self._dangling += len(dangling)
+            said -= dangling
 
     @cached_property
     def _lineage(self) -> rdf.Lineage:
@@ -230,13 +241,19 @@ class GraphBuilder:
 
 
 @lru_cache(maxsize=1024)
-def _ways(via: str, allowed: Sequence[str]) -> list[tuple[str, str, str]]:
-    """The predicate, datatype and SKOS-XL label of each way to state a text that suits its field."""
-    parts = ((*way.split(" ", 2), "", "") for way in via.split("\t"))
-    return [(predicate, datatype, label) for predicate, datatype, label, *_ in parts if predicate in allowed]
+def _ways(via: str, allowed: Sequence[str], default: str, as_imported: bool) -> list[tuple[int, str, str, str | None]]:
+    """How to state a text: each way's number, predicate, datatype and, in SKOS-XL, label."""
+    if allowed is rdf.SYNONYMOUS:  # In any vocabulary, an inexact or hidden synonym is no plain one.
+        default = _INEXACT.get(rdf.scope_of(via), rdf.HIDDEN[0] if "hiddenLabel" in via else default)
+    stated = [way for way in via.split("\t") if as_imported and rdf.predicate_of(way) in allowed]
+    parts = ((*way.split(" ", 2), "", "") for way in stated or default.split("\t"))
+    return [
+        (number, term(predicate), datatype, label if predicate.startswith("skosxl:") else None)
+        for number, (predicate, datatype, label, *_) in enumerate(parts)
+    ]
 
 
-_scope = lru_cache(maxsize=1024)(rdf.scope_of)
+_property_term = lru_cache(maxsize=1024)(rdf.property_term)
 _is_language = lru_cache(maxsize=1024)(_LANGUAGE.fullmatch)
 
 

@@ -4,8 +4,10 @@ pyoxigraph's writers respell what an import kept (xsd:string, the case of langua
 """
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 from xml.sax.saxutils import escape, quoteattr
 
@@ -21,11 +23,12 @@ _HEADERS = {(rdf.TYPE, rdf.term(short)) for short in ("owl:Ontology", "skos:Conc
 _PREFIX = re.compile(r"([A-Za-z]([A-Za-z0-9_-]*[A-Za-z0-9_])?)?")
 _LOCAL = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]*")
 _XML_NAME_AT_END = re.compile(r"[^\W\d][\w.-]*\Z")
+_NEEDS_CARE_IN_XML = re.compile(r"[\\&<>]|--")
 _MAX_INLINE_DEPTH = 12
 
 
 def n_triples(graph: Graph, prefixes: dict[str, str]) -> str:
-    return "".join(f"{subject} {p} {o} .\n" for subject, said in _ordered(graph) for p, o in said)
+    return "".join([f"{subject} {p} {o} .\n" for subject, said in _ordered(graph) for p, o in said])
 
 
 def turtle(graph: Graph, prefixes: dict[str, str]) -> str:
@@ -105,22 +108,28 @@ def rdf_xml(graph: Graph, prefixes: dict[str, str]) -> str:
         name = namespaces.setdefault(namespace, known.get(namespace, f"_{len(namespaces)}"))
         tags[predicate] = f"{name}:{local[0]}"
 
+    @cache
     def reference(node: str, attribute: str) -> str:
-        return f'rdf:nodeID="{node[2:]}"' if node[0] == "_" else f'rdf:{attribute}="{node[1:-1].replace("&", "&amp;")}"'
+        if node[0] == "_":
+            return f'rdf:nodeID="{node[2:]}"'
+        return f'rdf:{attribute}="{escape(node[1:-1])}"'
 
     declarations = "".join(f"\n    xmlns:{name}={quoteattr(iri)}" for iri, name in namespaces.items())
     lines = ['<?xml version="1.0" encoding="UTF-8"?>', f"<rdf:RDF{declarations}>"]
     for subject, said in _ordered(graph):
         lines.append(f"  <rdf:Description {reference(subject, 'about')}>")
         for p, o in said:
+            tag = tags[p]
             if o[0] != '"':
-                lines.append(f"    <{tags[p]} {reference(o, 'resource')}/>")
+                lines.append(f"    <{tag} {reference(o, 'resource')}/>")
                 continue
             text, lang, datatype = rdf.parse_literal(o)
-            if ("\\" in o and NOT_IN_XML.search(text)) or "--" in lang:
-                raise InputError(f"RDF/XML cannot hold the text {o[:80]} of {subject}. Export Turtle or JSON-LD.")
-            attribute = f' xml:lang="{lang}"' if lang else f" {reference(datatype[2:], 'datatype')}" if datatype else ""
-            lines.append(f"    <{tags[p]}{attribute}>{escape(text).replace(chr(13), '&#13;')}</{tags[p]}>")
+            if _NEEDS_CARE_IN_XML.search(o):
+                if NOT_IN_XML.search(text) or "--" in lang:
+                    raise InputError(f"RDF/XML cannot hold the text {o[:80]} of {subject}. Export Turtle or JSON-LD.")
+                text = escape(text, {"\r": "&#13;"})
+            attribute = f' xml:lang="{lang}"' if lang else datatype and f" {reference(datatype[2:], 'datatype')}"
+            lines.append(f"    <{tag}{attribute}>{text}</{tag}>")
         lines.append("  </rdf:Description>")
     return "\n".join([*lines, "</rdf:RDF>\n"])
 
@@ -154,11 +163,13 @@ def _is_xml_prefix(name: str) -> bool:
 
 def _ordered(graph: Graph) -> Iterator[tuple[str, list[tuple[str, str]]]]:
     """The header first, and blank nodes last."""
-    for subject in sorted(graph, key=lambda subject: (_HEADERS.isdisjoint(graph[subject]), subject)):
+    for subject in sorted(graph, key=lambda subject: (graph[subject].isdisjoint(_HEADERS), subject)):
         if graph[subject]:
             yield subject, _sorted(graph[subject])
 
 
 def _sorted(said: set[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Types first."""
     pairs = sorted(said)
-    return [pair for pair in pairs if pair[0] == rdf.TYPE] + [pair for pair in pairs if pair[0] != rdf.TYPE]
+    start, end = bisect_left(pairs, (rdf.TYPE, "")), bisect_left(pairs, (rdf.TYPE, "~"))
+    return pairs[start:end] + pairs[:start] + pairs[end:]

@@ -97,16 +97,12 @@ class _Reader:
         self._forms: dict[str, str] = {}
         """The literal of each SKOS-XL label."""
         self._blank_labels: dict[str, str] = {}
+        self._flags = {p for p in {p for _, p, _ in triples} if p.endswith(("#deprecated>", "/deprecated>"))}
 
     def records(self) -> list[Record]:
         self._sort_triples()
-        languages = Counter(
-            o.rpartition('"')[2][1:]
-            for s, p, o in self._triples
-            if o[0] == '"' and (p == rdf.LITERAL_FORM or _TEXTUAL.get(p, " ")[0] == "labels")
-        )
         children = {child for child, _ in self._edges}
-        records: list[Record] = [self._concept(node, node not in children, languages) for node in self._concepts]
+        records: list[Record] = [self._concept(node, node not in children) for node in self._concepts]
         for (child, parent), via in self._edges.items():
             relation: Any = "instance" if via == ["rdf:type"] else "subclass"
             records.append(Edge(child[1:-1], parent[1:-1], relation=relation, via=tuple(sorted(via))))
@@ -187,12 +183,12 @@ class _Reader:
         self._said[owner].append((predicate, label))
         return True
 
-    def _concept(self, node: str, is_root: bool, languages: Counter[str]) -> Concept:
+    def _concept(self, node: str, is_root: bool) -> Concept:
         statements = self._kept.get(node, []) + ["@root"] * is_root
         texts: dict[str, Ways] = defaultdict(lambda: defaultdict(list))
         sets: dict[str, set[Any]] = defaultdict(set)
         said = self._said.get(node, ())
-        flags = [(p, o) for p, o in said if p.endswith(("#deprecated>", "/deprecated>")) and o[0] == '"']
+        flags = [(p, o) for p, o in said if p in self._flags and o[0] == '"']
         deprecated = any(o.lower().startswith(('"true"', '"1"')) for _, o in flags)
         for p, o in said:
             if p in _TEXTUAL and self._take_text(texts, p, o):
@@ -215,7 +211,7 @@ class _Reader:
         statements += _demote(texts)
         labels = texts["labels"]
         if labels:
-            name, lang = min(labels, key=lambda label: self._preference(label, languages))
+            name, lang = self._choose_name(labels)
             statements.append("@name " + "\t".join(sorted(labels.pop((name, lang)))))
         else:
             name, lang = unquote(re.split(r"[/#:]", node[1:-1].rstrip("/#"))[-1]).strip() or node[1:-1], ""
@@ -231,16 +227,27 @@ class _Reader:
         label = ""
         if predicate in _XL:
             label, value = self._blank_labels.get(value, value), self._forms.get(value, "<>")
-        if not _is_text(value):
+        text, lang, datatype = rdf.parse_literal(value) if value[0] == '"' else ("", "", "")
+        if not text or text.isspace():
             return False
-        text, lang, datatype = rdf.parse_literal(value)
         texts[field][text, lang].append(f"{way} {datatype} {label}" if label else f"{way} {datatype}".rstrip())
         return True
 
-    def _preference(self, label: tuple[str, str], languages: Counter[str]) -> tuple[Any, ...]:
-        value, lang = label
-        wanted, tag = self._lang, lang.lower()
-        return tag != wanted, tag.split("-")[0] != wanted, tag != "", tag != "en", -languages[lang], lang, value
+    def _choose_name(self, labels: Ways) -> tuple[str, str]:
+        wanted = self._lang
+        if exact := [label for label in labels if label[1] == wanted]:
+            return min(exact)
+
+        def preference(label: tuple[str, str]) -> tuple[Any, ...]:
+            tag = label[1].lower()
+            return tag != wanted, tag.split("-")[0] != wanted, tag != "", tag != "en", -self._languages[label[1]], label
+
+        return min(labels, key=preference) if len(labels) > 1 else next(iter(labels))
+
+    @cached_property
+    def _languages(self) -> Counter[str]:
+        naming = {rdf.LITERAL_FORM, *map(term, rdf.NAMING)}
+        return Counter(o.rpartition('"')[2][1:] for _, p, o in self._triples if p in naming and o[0] == '"')
 
     @cached_property
     def _lineage(self) -> rdf.Lineage:
@@ -248,7 +255,7 @@ class _Reader:
 
 
 def _is_text(value: str) -> bool:
-    return value[0] == '"' and bool(value[1 : value.rindex('"')].strip())
+    return value[0] == '"' and bool(rdf.parse_literal(value)[0].strip())
 
 
 def _demote(texts: dict[str, Ways]) -> list[str]:

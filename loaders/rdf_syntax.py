@@ -19,8 +19,8 @@ _XSD, _DISGUISED_XSD = "2001/XMLSchema#", "2001/XMLSchemA#"
 # pyoxigraph refuses xml:lang="", which means no language.
 _NO_LANGUAGE = "x-untagged"
 
-_LANGUAGE_TAGS = [
-    re.compile(start + rb"([A-Za-z][A-Za-z0-9-]*)")
+_CAPITALISED_TAGS = [
+    re.compile(start + rb"([a-z0-9-]*+[A-Z][A-Za-z0-9-]*)")
     for start in (rb'"@', rb"'@", rb"""xml:lang\s*=\s*["']""", rb'language"\s*:\s*"')
 ]
 
@@ -51,23 +51,23 @@ def parse(source: Source, syntax: str, options: ReadOptions) -> Parsed:
     messages: list[str] = []
     read = {"RDF/XML": _read_xml, "JSON-LD": _read_json_ld}.get(syntax, _read_turtle)
     lines, prefixes = read(source, options.base, messages)
-    text = lines.decode().replace(_DISGUISED_XSD, _XSD).replace(f'"@{_NO_LANGUAGE} .\n', '" .\n')
-    text = _with_language_case(source, text)
-    triples: list[Any] = [tuple(line.split(" ", 2)) for line in dict.fromkeys(text.split(" .\n")) if line]
-    if "> <<( " in text and any(value.startswith("<<(") for _, _, value in triples):
+    lines = _respelled(source, lines)
+    triples: list[Any] = [tuple(line.decode().split(" ", 2)) for line in dict.fromkeys(lines.split(b" .\n")) if line]
+    nested_or_typed = [value for _, _, value in triples if value[-1] == ">" and (value[0] == '"' or value[1] == "<")]
+    if any(value[0] == "<" for value in nested_or_typed):
         raise source.error("it holds RDF 1.2 triple terms, which kgstore cannot keep. Write them as reification.")
-    if not options.lenient:
-        _check_literals(source, text)
+    for value in () if options.lenient else dict.fromkeys(nested_or_typed):
+        _check_literal(source, value)
     return Parsed(triples, {name: iri.replace(_DISGUISED_XSD, _XSD) for name, iri in prefixes.items()}, messages)
 
 
-def _with_language_case(source: Source, text: str) -> str:
-    """pyoxigraph writes language tags in lower case. Put back the file's spelling, as in en-GB."""
-    found = (tag.decode() for pattern in _LANGUAGE_TAGS for tag in dict.fromkeys(pattern.findall(source.data)))
-    spellings = {tag.lower(): tag for tag in found if not tag.islower()}
+def _respelled(source: Source, lines: bytes) -> bytes:
+    """Undo the disguises, and put back the case of language tags such as en-GB, which pyoxigraph lowers."""
+    lines = lines.replace(_DISGUISED_XSD.encode(), _XSD.encode()).replace(b'"@%b .\n' % _NO_LANGUAGE.encode(), b'" .\n')
+    spellings = {tag.lower(): tag for pattern in _CAPITALISED_TAGS for tag in pattern.findall(source.data)}
     if not spellings:
-        return text
-    return re.sub(r'(?<="@)[a-z0-9-]+(?= \.\n)', lambda tag: spellings.get(tag[0], tag[0]), text)
+        return lines
+    return re.sub(rb'(?<="@)[a-z0-9-]+(?= \.\n)', lambda tag: spellings.get(tag[0], tag[0]), lines)
 
 
 def _disguised(data: bytes) -> bytes:
@@ -165,18 +165,17 @@ def _bad_statement(source: Source, statement: str, column: int) -> InputError:
     return source.error(f"{value[:200]!r} is not a valid IRI or language tag. Nothing was imported.", line)
 
 
-def _check_literals(source: Source, text: str) -> None:
-    for match in re.finditer(r'"\^\^<http://www\.w3\.org/2001/XMLSchema#(\w+)> \.\n', text):
-        if form := _LEXICAL_FORMS.get(match[1]):
-            value = text[text.rfind("\n", 0, match.start()) + 1 : match.start()].split(" ", 2)[2][1:]
-            if not re.fullmatch(form, re.sub(r"\\[nrt]", " ", value).strip()):
-                quoted = rf"""["'>]{re.escape(value)}["'<]"""
-                line = _line_of(source, rf"{quoted}.*{match[1]}|{match[1]}.*{quoted}") or _line_of(source, quoted)
-                raise source.error(
-                    f'the literal "{value[:80]}" is not an xsd:{match[1]}. Nothing was imported. '
-                    "Correct it, or pass --lenient to keep it as it is.",
-                    line,
-                )
+def _check_literal(source: Source, literal: str) -> None:
+    value, _, datatype = rdf.parse_literal(literal)
+    kind = datatype.removeprefix(f"^^<{rdf.PREFIXES['xsd']}")[:-1]
+    if kind in _LEXICAL_FORMS and not re.fullmatch(_LEXICAL_FORMS[kind], value.strip()):
+        quoted = rf"""["'>]{re.escape(value)}["'<]"""
+        line = _line_of(source, rf"{quoted}.{{,80}}{kind}|{kind}.{{,80}}{quoted}") or _line_of(source, quoted)
+        raise source.error(
+            f"the literal {value[:80]!r} is not an xsd:{kind}. Nothing was imported. "
+            "Correct it, or pass --lenient to keep it as it is.",
+            line,
+        )
 
 
 def _line_of(source: Source, pattern: str) -> int | None:

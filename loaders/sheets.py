@@ -54,7 +54,9 @@ def read_table(source: Source, score: HeaderScore, sheet: str | None = None) -> 
             rows = _failing(error)
         scores = [score(row.cells) for row in top]
         if any(scores):
-            found.append((max(scores), scores.index(max(scores)), name, top, rows))
+            # A data row can look more like a header than the header does, but a title looks far less so.
+            at = next(at for at, points in enumerate(scores) if points * 2 >= max(scores))
+            found.append((scores[at], at, name, top, rows))
     if not found:
         return None
     best, at, name, top, rest = max(found, key=lambda reading: reading[0])
@@ -171,8 +173,7 @@ def squared(source: Source, rows: list[Row], width: int) -> list[Row]:
 
 
 def _is_total(row: list[str]) -> bool:
-    filled = [cell for cell in row if cell]
-    return bool(re.fullmatch(r"(grand )?totals?:?( [\d.,]+)*", " ".join(filled), re.I)) and filled[0][-1] in "lLsS:"
+    return bool(re.fullmatch(r"(grand )?totals?:?(\t[\d.,]+)+", "\t".join(filter(None, row)), re.I))
 
 
 def is_comment(row: list[str]) -> bool:

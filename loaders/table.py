@@ -43,9 +43,14 @@ def load(source: Source, options: ReadOptions) -> Loaded:
         "paths": reader.paths,
         "depths": reader.depths,
         "codes": reader.codes,
+        "fields": reader.fields,
     }[layout or "parents"]()
     assembly.messages[:0] = table.messages
     loaded = assembly.finish(f"a table of {reader.description}", reader.details.carries)
+    if layout == "fields":
+        loaded.carries -= {"parents"}
+    if not columns.has("name", "level", "path"):  # The ids stand in for names.
+        loaded.carries -= {"name"}
     if (column := columns.first("stamp")) is not None:
         stamps = {row[column] for _, row in table.rows} - {""}
         if len(stamps) > 1:
@@ -67,6 +72,8 @@ def _layout(columns: Columns) -> str | None:
         return "codes"
     if columns.has("name") and columns.has("depth"):
         return "depths"
+    if columns.has("id") and columns.has("stamp"):
+        return "fields"
     return "codes" if columns.has("name") and columns.has("id") else None
 
 
@@ -133,6 +140,13 @@ class _Reader:
             entries.append(self._named(entry))
         closed = columns.has(key) and (columns.has("parent_id") or not edge_list)
         return assemble_references(self._source, entries, self._options, closed=closed)
+
+    def fields(self) -> Assembly:
+        """An export whose parent column was deleted."""
+        entries = [entry for entry, _ in self._entries("id")]
+        for entry in entries:
+            entry.name = entry.name if self._columns.has("name") else entry.id
+        return assemble_references(self._source, list(map(self._named, entries)), self._options, closed=True)
 
     def codes(self) -> Assembly:
         entries = [self._named(entry) for entry, _ in self._entries("code" if self._columns.has("code") else "id")]

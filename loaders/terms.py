@@ -13,6 +13,7 @@ from .lines import content_lines
 from .sheets import Table, is_comment, is_workbook, read_headerless, read_table
 
 _BULLET = re.compile(r"([-*•]|\d+[.)])\s+")
+_TITLE_ROWS = 3
 _HEADERS = "Put a header above the columns: term, and any of definition, id and parent."
 _LONE_HEADERS = ("term", "terms", "name", "names", "label", "labels", "concept", "concepts", "keyword", "keywords")
 
@@ -32,7 +33,7 @@ def _numbered_terms(source: Source) -> Iterator[tuple[int, Term]]:
     if not tabular and re.match(r'[\[{]\s*["{\[]|<[?!]\w|@prefix |%PDF', source.head):
         raise source.error("this is not a term list. Give one term on each line, or a CSV, TSV or XLSX table.")
     table = read_table(source, lambda row: _header_score(row, alone=tabular))
-    if table and (len(table.header) > 1 or _heads_the_list(table)):
+    if table and ((tabular and len(table.header) > 1) or _heads_the_list(table)):
         return _from_table(source, table)
     return _from_one_column(source) if tabular else _from_lines(source)
 
@@ -51,7 +52,7 @@ def _header_score(row: list[str], *, alone: bool) -> int:
 def _heads_the_list(table: Table) -> bool:
     """A lone word such as "name" far down a list is one of its terms. Under a title, an empty row comes before it."""
     above = [row.line for row in table.above if not is_comment(row.cells)]
-    return not above or table.line - above[-1] > 1
+    return not above or (len(above) <= _TITLE_ROWS and table.line - above[-1] > 1)
 
 
 def _from_table(source: Source, table: Table) -> Iterator[tuple[int, Term]]:

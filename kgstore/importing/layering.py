@@ -13,6 +13,8 @@ from kgstore.model.names import tidy
 
 def lay_over(base: Snapshot, file: Snapshot, carries: Collection[str], scope: Collection[str]) -> Snapshot:
     """`base` as the file has it. `scope` holds the concepts that the file speaks for: it removes those it lacks."""
+    if "parents" not in carries:
+        scope = ()
     # A concept that also has a parent outside the scope has only left the subtree.
     gone = {key for key in scope if key not in file.concepts}
     if len(scope) < len(base.concepts):

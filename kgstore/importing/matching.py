@@ -158,18 +158,22 @@ def respelled_ids(file: Snapshot, ours: Snapshot) -> dict[str, str]:
     numbers = {key.lstrip("0"): key for key in absent if key.isdecimal()}
     iris = rdf.Iris(ours, "")
     exported = {iris[key][1:-1]: key for key in absent} if unknown else {}
-    ids, taken = {}, set()
+    by_namespace: dict[str, dict[str, str]] = defaultdict(dict)
     for key in sorted(unknown):
-        concept = file.concepts[key]
-        if rdf.came_from_rdf(concept):
-            local = unquote(re.split(r"[/#:]", key)[-1].rstrip("~"))
-            twin = exported.get(key) or (local if local in absent else None)
+        if rdf.came_from_rdf(file.concepts[key]):
+            local = re.split(r"[/#:]", key)[-1]
+            namespace, twin = key.removesuffix(local), unquote(local.rstrip("~"))
+            namespace, twin = ("exported", exported[key]) if key in exported else (namespace, twin)
         else:
-            twin = numbers.get(key)
-        if twin and twin not in taken:
-            ids[key] = twin
-            taken.add(twin)
-    return ids
+            namespace, twin = "", numbers.get(key, "")
+        if twin in absent:
+            by_namespace[namespace].setdefault(twin, key)
+    ids: dict[str, str] = {}
+    for twins in by_namespace.values():  # Ids can agree by chance; then the names do not.
+        agreeing = sum(fold(ours.concepts[twin].name) == fold(file.concepts[key].name) for twin, key in twins.items())
+        if agreeing * 2 >= len(twins):
+            ids = twins | ids
+    return {key: twin for twin, key in ids.items()}
 
 
 def with_ids(file: Snapshot, ids: dict[str, str]) -> Snapshot:

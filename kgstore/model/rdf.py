@@ -5,6 +5,7 @@ A term is a string in N-Triples syntax: `<iri>`, `_:label` or `"text"@en`.
 
 import json
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from urllib.parse import quote
@@ -60,8 +61,12 @@ _NOT_IN_AN_IRI = re.compile(r'[\x00-\x20\x7f-\x9f<>"{}|\\^`]|%(?![0-9A-Fa-f]{2})
 
 
 def literal(value: str, lang: str = "") -> str:
-    escaped = _NEEDS_ESCAPE.sub(lambda match: _ESCAPES.get(match[0]) or f"\\u{ord(match[0]):04X}", value)
+    escaped = _NEEDS_ESCAPE.sub(_escape, value)
     return f'"{escaped}"@{lang}' if lang else f'"{escaped}"'
+
+
+def _escape(match: re.Match[str]) -> str:
+    return _ESCAPES.get(match[0]) or f"\\u{ord(match[0]):04X}"
 
 
 def parse_literal(text: str) -> tuple[str, str, str]:
@@ -98,7 +103,14 @@ def property_name(predicate: str) -> str | None:
 
 
 def came_from_rdf(concept: Concept) -> bool:
-    return any(statement.startswith("@name") for statement in concept.statements)
+    return _first_after(concept, "@name") is not None
+
+
+def _first_after(concept: Concept, start: str) -> str | None:
+    """The rest of the first statement that starts so."""
+    at = bisect_left(concept.statements, start)
+    found = concept.statements[at] if at < len(concept.statements) else ""
+    return found[len(start) :] if found.startswith(start) else None
 
 
 def as_iri(address: str) -> str:
@@ -152,9 +164,8 @@ class Iris:
 
     def _find(self, identifier: str) -> str:
         concept = self._snapshot.concepts.get(identifier)
-        for statement in concept.statements if concept else ():
-            if statement.startswith("@iri "):
-                return statement[5:]
+        if concept and (stated := _first_after(concept, "@iri ")):
+            return stated
         if _ADDRESS.match(identifier) or (":" in identifier and concept and came_from_rdf(concept)):
             return as_iri(identifier)
         if self._is_obo and (parts := re.fullmatch(r"([A-Za-z]\w*):([\w.-]+)", identifier)):

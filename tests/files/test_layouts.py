@@ -30,6 +30,7 @@ LAYOUTS = [
     ("paths.txt", "Food > Fruit > Apple\nFood > Nuts\n"),
     ("tight.txt", "Food>Fruit>Apple\nFood>Nuts\n"),
     ("google.txt", "# Version 1\n1 - Food\n3 - Food > Fruit > Apple\n2 - Food > Fruit\n4 - Food > Nuts\n"),
+    ("nbsp.txt", "1 - Food\n2 - Food > Fruit\n3\u00a0-\u00a0Food > Fruit > Apple\n4 - Food > Nuts\n"),
     ("spaces.txt", "Food\n  Fruit\n    Apple\n  Nuts\n"),
     ("tabs.txt", "Our foods\n\nFood\n\tFruit\n\t\tApple\n\tNuts\n"),
     ("bullets.md", "- Food\n    * Fruit\n        1. Apple\n    * Nuts\n"),

@@ -230,3 +230,24 @@ def test_import_into_a_new_branch(kg, name, load, file, head):
     load(RELEASE)
     kg.import_(file("next.txt", RELEASE + "7 - Toys\n"), f"{name}@next")
     assert (len(head().concepts), len(head("@next").concepts)) == (6, 7)
+
+
+@pytest.mark.parametrize("kept", [["name"], []])
+def test_a_sheet_without_its_parent_column_moves_and_removes_nothing(load, head, sheet, links, kept):
+    load(RELEASE)
+    before = links(head())
+
+    def edit(rows):
+        del rows["4"]
+        for key, row in rows.items():
+            rows[key] = {column: row[column] for column in ("id", "exported_from", *kept)}
+        rows["3"]["synonyms"] = "pome"
+
+    sheet(root="Fruit")(edit)
+    assert (links(head()), head().concepts["3"].synonyms) == (before, (Text("pome"),))
+
+
+def test_an_iri_that_ends_like_an_id_is_another_concept(load, head):
+    load(RELEASE)
+    load("@prefix s: <http://www.w3.org/2004/02/skos/core#> . <3> a s:Concept; s:prefLabel 'Mars' .", add=True)
+    assert (len(head().concepts), head().concepts["3"].name) == (7, "Apple")

@@ -18,6 +18,7 @@ from kgstore.model import Term
         ("t.csv", 'apple\n"fruit, dried"\n'),
         ("t.CSV", 'My list\n\nTerm\napple\n\n"fruit, dried"\n'),
         ("t.csv", "sep=;\nNotes;TERM\n;apple\nx;fruit, dried\n;\n"),
+        ("t.csv", '# Exported today\nterm\napple\n"fruit, dried"\n'),
         ("t.tsv", "apple\nfruit, dried\n"),
     ],
 )
@@ -35,6 +36,12 @@ def test_a_table_gives_ids_definitions_and_parents(tmp_path, suffix):
     path = tmp_path / f"t.{suffix}"
     formats.write_rows(path, ["ID", "Term", "Description", "Parent"], [["007", "=bank", "of a river", "1 | 2"]])
     assert formats.read_terms(path) == [Term("=bank", "007", "of a river", ("1", "2"))]
+
+
+def test_terms_that_look_like_headers_or_totals_stay(file):
+    terms = formats.read_terms(file("t.csv", "term,notes\napple,\nname,definition\ntotal,\n"))
+    assert [term.name for term in terms] == ["apple", "name", "total"]
+    assert len(formats.read_terms(file("t.txt", "apple\ncode, name\npear\n"))) == 3
 
 
 def test_standard_input(monkeypatch):

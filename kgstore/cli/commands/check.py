@@ -55,7 +55,7 @@ def command(kg: KGStore, ref: str, fail_on: Level, everything: bool, as_json: bo
             if len(messages) > _MOST_SHOWN and not everything and level != "error":
                 messages[_MOST_SHOWN:] = [f"and {len(messages) - _MOST_SHOWN:,} more; --all lists them"]
             lines += (printable(f"{level:<8} {check}: {message}") for message in messages)
-        counts = report.counts
-        print_lines([*lines, f"{counts['error']:,} errors, {counts['warning']:,} warnings, {counts['info']:,} notes."])
+        counts = zip(report.counts.values(), ("error", "warning", "note"), strict=True)
+        print_lines([*lines, ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for count, noun in counts) + "."])
     if report.fails(fail_on):
         raise SystemExit(1)
