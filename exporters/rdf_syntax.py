@@ -115,6 +115,8 @@ def rdf_xml(graph: Graph, prefixes: dict[str, str]) -> str:
         return f'rdf:{attribute}="{escape(node[1:-1])}"'
 
     declarations = "".join(f"\n    xmlns:{name}={quoteattr(iri)}" for iri, name in namespaces.items())
+    if rdf.XML_BASE in prefixes:
+        declarations += f"\n    xml:base={quoteattr(prefixes[rdf.XML_BASE])}"
     lines = ['<?xml version="1.0" encoding="UTF-8"?>', f"<rdf:RDF{declarations}>"]
     for subject, said in _ordered(graph):
         lines.append(f"  <rdf:Description {reference(subject, 'about')}>")

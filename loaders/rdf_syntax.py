@@ -111,7 +111,8 @@ def _read_xml(source: Source, base: str, messages: list[str]) -> tuple[bytes, di
         elements = list(root.iter(etree.Element))
         line = elements[min(max(starts, 1), len(elements)) - 1].sourceline
         raise source.error(f"this is not valid RDF/XML: {error.msg[:300]}. Nothing was imported.", line) from None
-    return lines, {name or "": iri for name, iri in root.nsmap.items()}
+    prefixes = {name or "": iri for name, iri in root.nsmap.items()}
+    return lines, prefixes | ({rdf.XML_BASE: root.base} if root.base and "://" in root.base else {})
 
 
 def _read_until_error(data: bytes, base: str) -> bytes:

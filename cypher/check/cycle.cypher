@@ -1,10 +1,11 @@
 // Each set of concepts that are all each other's ancestors, whether or not a root reaches it, with one cycle in it.
-// A set is reported from its least id, so only a concept with no greater id than a parent and a child is a start.
+// A set is reported from its least id, so the search for a way back to a start never steps to a lesser id.
 MATCH (start:Concept {taxonomy: $taxonomy})
 WHERE EXISTS { (start)<-[:IS_A]-(child) WHERE child.id >= start.id }
   AND EXISTS { (start)-[:IS_A]->(parent) WHERE parent.id >= start.id }
 CALL (start) {
-  MATCH (start)-[:IS_A*1..]->(above)
+  MATCH way = (start)-[:IS_A*1..]->(above)
+  WHERE all(step IN nodes(way) WHERE step.id >= start.id)
   WITH DISTINCT above
   RETURN count(CASE WHEN above = start THEN 1 END) > 0 AS cyclic
 }

@@ -143,7 +143,8 @@ def to_rdflib(
     selection = _select(kg, ref, root, base, vocabulary)
     graph = rdflib.Graph()
     for prefix, namespace in rdf.prefixes_of(selection.snapshot, selection.base).items():
-        graph.bind(prefix, namespace, replace=True)
+        if prefix != rdf.XML_BASE:
+            graph.bind(prefix, namespace, replace=True)
     return graph.parse(data=formats.render(formats.find_exporter("ntriples", None), selection)[0], format="nt")
 
 

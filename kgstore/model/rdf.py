@@ -31,6 +31,8 @@ PREFIXES = {
     "xsd": "http://www.w3.org/2001/XMLSchema#",
 }
 PREFIX_NOTE = "kgstore:prefixes"
+XML_BASE = "@base"
+"""Among the prefixes, the file's xml:base. rdflib reads some absolute IRIs differently without it."""
 
 
 def term(short: str) -> str:
@@ -142,8 +144,9 @@ def prefixes_of(snapshot: Snapshot, base: str | None) -> dict[str, str]:
     """The imported file's prefixes, and the usual ones for namespaces that it gave none."""
     note = snapshot.notes.get(PREFIX_NOTE)
     own = {name: iri for name, _, iri in (value.partition(" ") for value in (note.values if note else ()))}
+    bound = {iri for name, iri in own.items() if name != XML_BASE}
     usual = PREFIXES | ({"": base} if base else {})
-    return {name: iri for name, iri in usual.items() if iri not in own.values()} | own
+    return {name: iri for name, iri in usual.items() if iri not in bound} | own
 
 
 class Iris:

@@ -251,6 +251,12 @@ def test_xml_in_all_its_forms(read):
     assert (concept.name, concept.lang, concept.definitions[0].value) == ("Café", "", "a\nb")
 
 
+def test_xml_base_is_kept(read):
+    document = XML.replace(">", ' xml:base="http://ex.test/">') + '<s:Concept rdf:about="http://ex.test/a?"/></rdf:RDF>'
+    data = exported(read("t", document), "rdfxml")
+    assert isomorphic(*(rdflib.Graph().parse(data=each, format="xml") for each in (document, data)))
+
+
 def test_entities_cannot_blow_up(read):
     entities = '<!ENTITY e0 "ha">' + "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
     with pytest.raises(LimitError):
