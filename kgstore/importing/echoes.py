@@ -1,9 +1,10 @@
-"""Recognising, in an RDF or OBO file, what an export of this taxonomy would have put there."""
+"""Recognising, in a file, what an export of this taxonomy would have put there."""
 
 from msgspec.structs import replace
 
 from kgstore.model import Record, Snapshot
 from kgstore.model.files import SET_FIELDS
+from kgstore.model.merge import three_way
 
 
 def without_echoes(file: Snapshot, echo: Snapshot, ours: Snapshot) -> Snapshot:
@@ -25,3 +26,14 @@ def without_echoes(file: Snapshot, echo: Snapshot, ours: Snapshot) -> Snapshot:
         note = (ours if file.notes.get(key) == echo.notes.get(key) else file).notes.get(key)
         records += [note] if note else []
     return Snapshot(records)
+
+
+def without_local_edits(release: Snapshot, base: Snapshot, ours: Snapshot) -> Snapshot:
+    """The release, less the local edits since `base` that it repeats.
+
+    It may be an edited export. Were they taken for the publisher's, the next real release would undo them.
+    """
+    edited = {key.id for key in base.delta_to(ours)} if base is not ours else set()
+    if not edited or edited.isdisjoint(key.id for key in base.delta_to(release)):
+        return release
+    return base.with_delta(three_way(ours, base, release, {key.id for key in ours.delta_to(release)}, prefer="theirs"))

@@ -18,7 +18,7 @@ from kgstore.model.lookup import subtree
 from kgstore.model.merge import three_way
 from kgstore.store import Commit, RevisionView, Store, Target
 
-from .echoes import without_echoes
+from .echoes import without_echoes, without_local_edits
 from .layering import add_to, as_curated, lay_over
 from .matching import Matcher, respelled_ids, with_ids
 from .parents import with_missing_parents
@@ -185,7 +185,8 @@ class Importer:
             file = self._without_echoes(file, ours)
             release = self._with_options(lay_over(base, file, self._file.carries, base.concepts))
         self._refuse_mass_removal(ours, base if previous else ours, release)
-        return _Plan(self._merged(base, ours, release), release)
+        merged = self._merged(base, ours, release)
+        return _Plan(merged, without_local_edits(release, base, ours) if previous else release)
 
     def _merged(self, base: Snapshot, ours: Snapshot, theirs: Snapshot) -> Snapshot:
         if base is ours and not self._request.resolve:

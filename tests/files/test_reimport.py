@@ -1,4 +1,5 @@
 import csv
+import random
 
 import openpyxl
 import pytest
@@ -251,3 +252,36 @@ def test_an_iri_that_ends_like_an_id_is_another_concept(load, head):
     load(RELEASE)
     load("@prefix s: <http://www.w3.org/2004/02/skos/core#> . <3> a s:Concept; s:prefLabel 'Mars' .", add=True)
     assert (len(head().concepts), head().concepts["3"].name) == (7, "Apple")
+
+
+def test_local_edits_outlive_a_trip_through_an_export_without_since(kg, name, load, head, links):
+    load(RELEASE)
+    with kg.edit(name) as draft:
+        draft.rename("Fig", "Date")
+        draft.add("Pear", "Fruit")
+        draft.move("Nuts", "Tools")
+        draft.remove("Apple")
+    load(kg.export(name, format="paths", ids=True).text + "7 - Toys\n")
+    load(RELEASE + "7 - Toys\n8 - Toys > Kites\n")
+    assert links(head()) == ["Food > Fruit", "Fruit > Date", "Fruit > Pear", "Tools > Nuts", "Toys > Kites"]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_releases_and_edits_of_different_fields_never_disturb_each_other(kg, name, load, head, seed):
+    chance = random.Random(seed)
+    rows = {number: [f"n{number}", chance.randrange(number) if number else ""] for number in range(12)}
+    synonyms = {}
+    for release in range(4):
+        load("id,name,parent_id\n" + "".join(f"{key},{label},{above}\n" for key, (label, above) in rows.items()))
+        state = head()
+        assert {key: [c.name, *state.parents.get(key, [""])] for key, c in state.concepts.items()} == {
+            str(key): [label, str(above)] for key, (label, above) in rows.items()
+        }
+        assert {key: c.synonyms for key, c in state.concepts.items() if c.synonyms} == synonyms
+        with kg.edit(name) as draft:
+            for key in chance.sample(sorted(state.concepts.keys() - synonyms.keys()), 2):
+                draft.add_synonyms(f"id:{key}", f"s{release}")
+                synonyms[key] = (Text(f"s{release}"),)
+        for number in chance.sample(range(1, len(rows)), 5):
+            rows[number] = [f"n{number}r{release}", chance.randrange(number)]
+        rows[len(rows)] = ["new", chance.randrange(len(rows))]
