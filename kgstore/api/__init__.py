@@ -1,6 +1,6 @@
 """The Python API. Each verb is a function in a module of this package; `KGStore` gathers them as methods."""
 
-from kgstore.api import changing, files, history, induction, reading, server
+from kgstore.api import browsing, changing, files, history, induction, reading, server
 from kgstore.api import corpus as documents
 from kgstore.api.session import Session
 
@@ -36,6 +36,13 @@ class KGStore(Session):
     eval = reading.eval_
     query = reading.query
 
+    at = browsing.at
+    suggest = browsing.suggest
+    populate = browsing.populate
+    corpus_of = browsing.corpus_of
+    held_corpus = browsing.held_corpus
+
+    revision = history.revision
     log = history.log
     blame = history.blame
     tag = history.tag

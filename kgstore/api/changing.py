@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kgstore.api.browsing import at
 from kgstore.api.session import Session
 from kgstore.errors import NotFoundError
 from kgstore.model import Ref
@@ -18,14 +19,15 @@ UNCERTAIN_BELOW = 0.7
 
 
 @contextmanager
-def edit(kg: Session, into: str, message: str | None = None) -> "Iterator[Edit]":
+def edit(kg: Session, into: str, message: str | None = None, *, base: str | None = None) -> "Iterator[Edit]":
     """Make any number of edits as one revision: `with kg.edit("food") as draft: draft.add("pear", "fruit")`.
 
-    If the branch moves meanwhile, the edits are merged into it, or `ConflictError` is raised.
+    They start from the head, or from the ref `base` that the curator was looking at. If the branch has moved on,
+    the edits are merged into it, or `ConflictError` is raised.
     """
     from kgstore.curation.committing import Edit
 
-    draft = Edit(kg.store, into)
+    draft = Edit(kg.store, into, base)
     try:
         yield draft
     except NotFoundError:
@@ -102,7 +104,7 @@ def review(
     from kgstore.api.formats import write_rows
     from kgstore.curation import review
 
-    items = review.queue(kg.store.resolve(ref).snapshot(), below)[:limit]
+    items = at(kg, ref).uncertain(below, limit=limit).items
     if to is not None:
         write_rows(to, review.HEADER, map(review.to_row, items))
     return items

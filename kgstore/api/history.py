@@ -11,6 +11,11 @@ if TYPE_CHECKING:
     from kgstore.curation.blame import Blame
 
 
+def revision(kg: Session, ref: str) -> Revision:
+    """The revision that a ref names now."""
+    return kg.store.resolve(ref).revision
+
+
 def log(kg: Session, ref: str, *, limit: int | None = None, first_parent: bool = False) -> list[Revision]:
     """The revisions that led to a ref, newest first; with `first_parent`, without those that merges brought in."""
     return kg.store.lineage.log(kg.store.resolve(ref), limit=limit, first_parent=first_parent)
@@ -46,7 +51,7 @@ def checkout(kg: Session, ref: str, name: str) -> Revision:
     view = kg.store.resolve(ref)
     if any(info.name == name for info in kg.store.refs.taxonomies()):
         raise InputError(f"There is already a taxonomy {name!r}. Choose another name, or `kgstore delete {name}`.")
-    source = f"{view.revision.taxonomy}@{view.revision.id}"
+    source = view.revision.ref
     commit = Commit(Snapshot().delta_to(view.snapshot()), f"Check out {source}")
     revision = kg.store.commit(Target(Ref(name), None), commit, copy_of=source)
     assert revision is not None

@@ -107,6 +107,7 @@ def query(
     *,
     at: str | None = None,
     timeout: float = DEFAULT_QUERY_SECONDS,
+    max_rows: int = 2_000_000,
 ) -> "Rows":
     """Run read-only Cypher. With `at`, that taxonomy's concepts and edges are those of that revision."""
     from kgstore.store import user_query
@@ -118,4 +119,4 @@ def query(
     user_query.prove_read_only(store.db, cypher, values, timeout)
     if kg.uri:  # the private server has no plug-ins
         user_query.refuse_plugin_functions(store.db, cypher)
-    return store.live.read(views, lambda transaction, _: user_query.run(transaction, cypher, values), timeout)
+    return store.live.read(views, lambda transaction, _: user_query.run(transaction, cypher, values, max_rows), timeout)

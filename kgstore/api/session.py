@@ -1,5 +1,6 @@
 """What every verb is given: the store, and where to report progress."""
 
+import copy
 import getpass
 import os
 from contextlib import suppress
@@ -12,6 +13,8 @@ from kgstore import paths
 from kgstore.progress import Progress, silent
 
 if TYPE_CHECKING:
+    from kgstore.corpus.stages import Corpus
+    from kgstore.curation.held import Shelf
     from kgstore.store import Store
 
 
@@ -32,6 +35,8 @@ class Session:
         self.home = Path(home).expanduser().resolve() if home else paths.home()
         self.author = author or os.environ.get("KGSTORE_AUTHOR") or _login_name()
         self.progress = progress
+        self.corpora: dict[str, tuple[object, Corpus]] = {}
+        """Those in memory, each with its version."""
         self._user = user or os.environ.get("NEO4J_USERNAME") or "neo4j"
         self._password = password or os.environ.get("NEO4J_PASSWORD")
         self._database = database or os.environ.get("NEO4J_DATABASE")
@@ -56,6 +61,26 @@ class Session:
             db.close()
             raise
         return Store(db, self.author, self.progress)
+
+    @cached_property
+    def shelf(self) -> "Shelf":
+        """The revisions in memory."""
+        from kgstore.curation.held import Shelf
+
+        return Shelf()
+
+    def fork(self, *, author: str | None = None, progress: Progress | None = None) -> Self:
+        """This connection and what it holds in memory, for another author or job. Close only the original."""
+        twin = copy.copy(self)
+        twin.store, twin.shelf, twin.progress = self.store, self.shelf, progress or self.progress
+        twin.set_author(author or self.author)
+        return twin
+
+    def set_author(self, author: str) -> None:
+        """The name on the revisions from now on."""
+        from kgstore.store import Store
+
+        self.author, self.store = author, Store(self.store.db, author, self.progress)
 
     def close(self) -> None:
         """Close the connection. The private server stays up until it is idle."""

@@ -30,6 +30,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 into_option = click.option("--into", required=True, metavar="REF", help="The branch to write to; a new one is created.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
 message_option = click.option("-m", "--message", help="The revision's message.")
+contact_option = click.option("--contact", help="Your e-mail or web address, which the live Wikidata asks for.")
 yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 prefer_option = click.option(
     "--prefer",
@@ -57,3 +58,10 @@ def pass_kg(command: Callable[..., None]) -> Callable[..., None]:
             display.clear()
 
     return connected
+
+
+def sources_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Where suggestions come from."""
+    corpus = click.option("--corpus", help="Default: the one that the taxonomy was induced from; '' for none.")
+    graph = click.option("--graph", help="A knowledge graph: a taxonomy, a Wikidata dump, or wikidata (the service).")
+    return corpus(graph(contact_option(command)))

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from kgstore.errors import NotFoundError
-from kgstore.model import Revision, Snapshot, View
+from kgstore.errors import InputError, NotFoundError
+from kgstore.model import Ref, Revision, Snapshot, View
 from kgstore.model.diff import Diff, describe
 from kgstore.model.draft import Draft
 from kgstore.model.merge import three_way
@@ -49,10 +49,12 @@ def existing(target: Target) -> RevisionView:
 class Edit(Draft):
     """A draft on the head of a branch. `outcome` is set once it is committed."""
 
-    def __init__(self, store: Store, into: str) -> None:
+    def __init__(self, store: Store, into: str, base: str | None = None) -> None:
         self._store = store
         self._into = into
-        self._base = store.target(into).base
+        self._base = store.resolve(base) if base else store.target(into).base
+        if self._base and self._base.revision.taxonomy != Ref.parse(into).taxonomy:
+            raise InputError(f"The base {base} is not a revision of {into}.")
         self.outcome: Outcome | None = None
         super().__init__(self._base or Snapshot())
 

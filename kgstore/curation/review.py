@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from kgstore.errors import AmbiguousError, InputError, KGStoreError
-from kgstore.model import Concept, Key, Snapshot
+from kgstore.model import Concept, Edge, Key, Rejection, View
 from kgstore.model.draft import Draft
 from kgstore.model.lookup import ID_PREFIX, PATH_SEPARATOR, concepts, find, parent_edges
 from kgstore.model.names import fold
@@ -31,25 +31,16 @@ class ReviewItem(Struct, frozen=True):
     alternatives: list[Alternative]
 
 
-def queue(snapshot: Snapshot, below: float) -> list[ReviewItem]:
-    known = snapshot.concepts
-    items = [
-        ReviewItem(
-            edge.child,
-            known[edge.child].name,
-            edge.parent,
-            known[edge.parent].name,
-            edge.score,
-            [
-                Alternative(other, known[other].name, score)
-                for other, score in edge.alternatives
-                if other in known and not known[other].deprecated and (edge.child, other) not in snapshot.rejections
-            ],
-        )
-        for edge in snapshot.edges.values()
-        if edge.score is not None and edge.score < below and not edge.accepted
+def item(view: View, edge: Edge) -> ReviewItem:
+    known = concepts(view, {edge.child, edge.parent, *(other for other, _ in edge.alternatives)})
+    ruled_out = {record.parent for record in view.records([edge.child]) if isinstance(record, Edge | Rejection)}
+    alternatives = [
+        Alternative(other, known[other].name, score)
+        for other, score in edge.alternatives
+        if other in known and not known[other].deprecated and other not in ruled_out
     ]
-    return sorted(items, key=lambda item: (item.score, item.id, item.parent_id))
+    names = edge.child, known[edge.child].name, edge.parent, known[edge.parent].name
+    return ReviewItem(*names, edge.score or 0.0, alternatives)
 
 
 def to_row(item: ReviewItem) -> list[str | float]:

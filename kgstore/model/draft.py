@@ -8,15 +8,17 @@ from typing import Literal
 from msgspec.structs import replace
 
 from kgstore.errors import CycleError, InputError, NotFoundError
-from kgstore.model.cycles import new_edges, refuse_cycles
-from kgstore.model.lookup import concepts, find, parent_edges, subtree, successors
+from kgstore.model.cycles import ancestry, new_edges, refuse_cycles
+from kgstore.model.lookup import concepts, find, parent_edges, successors
 from kgstore.model.names import check_id, check_name, fold, new_id, tidy
 from kgstore.model.overlay import Overlay
 from kgstore.model.records import CURATOR, Concept, Edge, Key, Rejection, Removal, Text
+from kgstore.model.rewiring import fallbacks, link, rehang, sole_descendants
 from kgstore.model.view import View
 
 Named = str | Concept
 """A concept, or what `lookup.find` takes."""
+Children = Literal["promote", "remove"] | None
 _LANGUAGE_TAG = re.compile(r"[a-z]{2,8}(-[a-z0-9]{1,8})*")
 
 
@@ -55,7 +57,9 @@ class Draft:
         old = find(self.state, concept)
         self._update(replace(old, name=_clean(name)), f"Rename {old.name} to {_clean(name)}")
 
-    def move(self, concept: Named, parents: Named | Sequence[Named], *, away_from: Sequence[Named] = ()) -> None:
+    def move(
+        self, concept: Named, parents: Named | Sequence[Named], *, away_from: Named | Sequence[Named] = ()
+    ) -> None:
         """Give it new parents; with none it becomes a root. Of several parents, `away_from` names those to leave."""
         child = find(self.state, concept)
         above = [self._open_parent(parent) for parent in _many(parents)]
@@ -68,12 +72,12 @@ class Draft:
                 if edge.parent not in (parent.id for parent in above):
                     state.drop(edge.key)
             for parent in above:
-                _link(state, child, parent, leaving[0].relation if leaving else "subclass")
+                link(state, child, parent, leaving[0].relation if leaving else "subclass")
 
     def add_parent(self, concept: Named, parent: Named) -> None:
         child, above = find(self.state, concept), self._open_parent(parent)
         with self._step(f"Put {child.name} under {above.name} too") as state:
-            _link(state, child, above, "subclass")
+            link(state, child, above, "subclass")
 
     def drop_parent(self, concept: Named, parent: Named) -> None:
         child, above = find(self.state, concept), find(self.state, parent)
@@ -83,6 +87,38 @@ class Draft:
         self.state.drop(edge.key)
         self.state.put(Rejection(child.id, above.id))
         self.summaries.append(f"Take {child.name} out of {above.name}")
+
+    def place(self, name: Named, parent: Named | None) -> Concept:
+        """Have that name under the parent, as when it is typed into a column: a new concept, or the one that has it.
+
+        An existing concept keeps its other parents, except those that the new one makes redundant.
+        """
+        if isinstance(name, str) and not any(not twin.deprecated for twin in self.state.named([name])):
+            return self.add(name, [] if parent is None else parent)
+        if parent is None:
+            return find(self.state, name)
+        above = find(self.state, parent)
+        namesakes = [name] if isinstance(name, Concept) else self.state.named([name])
+        edges = parent_edges(self.state, [twin.id for twin in namesakes])
+        if there := [edge.child for edge in edges if edge.parent == above.id]:
+            return concepts(self.state, there)[there[0]]
+        child, higher = find(self.state, name), ancestry(self.state, {above.id})
+        implied = concepts(
+            self.state, [edge.parent for edge in edges if edge.child == child.id and edge.parent in higher]
+        )
+        if implied:
+            self.move(child, above, away_from=list(implied.values()))
+        else:
+            self.add_parent(child, above)
+        return child
+
+    def take_out(self, concept: Named, parent: Named | None, *, children: Children = None) -> None:
+        """Clear it from under one parent, as when its cell is emptied. With no other parent, that removes it."""
+        child = find(self.state, concept)
+        if parent is not None and len(parent_edges(self.state, [child.id])) > 1:
+            self.drop_parent(child, parent)
+        else:
+            self.remove(child, children=children)
 
     def accept(self, concept: Named, parent: Named) -> None:
         """Confirm an edge, so that no later run moves the child."""
@@ -102,7 +138,7 @@ class Draft:
             self.drop_parent(child, above)
         elif not any(
             self._try_instead(edge, other, f"Reject {child.name} under {above.name}")
-            for other in _fallbacks(self.state, edge)
+            for other in fallbacks(self.state, edge)
         ):
             raise InputError(f"No other parent is known for {child.name!r}. Name one, or move it to the top.")
         return self.state.put(Rejection(child.id, above.id))
@@ -141,6 +177,11 @@ class Draft:
             kept = [text for text in kept if text not in unwanted]
         self._update(replace(old, synonyms=tuple(kept)), f"Remove synonyms of {old.name}")
 
+    def add_link(self, concept: Named, iri: str) -> None:
+        """Say that it is the same as something elsewhere."""
+        old = find(self.state, concept)
+        self._update(replace(old, links=tuple(sorted({*old.links, iri}))), f"Link {old.name}")
+
     def deprecate(self, concept: Named, *, replaced_by: Named | Sequence[Named] = ()) -> None:
         """Mark it as no longer to be used. It keeps its place."""
         old = find(self.state, concept)
@@ -162,11 +203,11 @@ class Draft:
             for edge in own_edges:
                 state.drop(edge.key)
             for edge in state.child_edges([old.id]):
-                _rehang(state, edge, [own.parent for own in own_edges] if edge.child == heir.id else [heir.id])
+                rehang(state, edge, [own.parent for own in own_edges] if edge.child == heir.id else [heir.id])
             state.put(replace(old, deprecated=True, replaced_by=(heir.id,)))
             state.put(replace(heir, synonyms=_with_synonyms(heir, names)))
 
-    def remove(self, concept: Named, *, children: Literal["promote", "remove"] | None = None) -> None:
+    def remove(self, concept: Named, *, children: Children = None) -> None:
         """Remove it. Its children, if any, go to its parents or go with it, except those that have another parent."""
         old = find(self.state, concept)
         below = self.state.child_edges([old.id])
@@ -176,12 +217,12 @@ class Draft:
                 f"{old.name!r} has {len(below):,} child(ren), such as {some}. Say what becomes of them: "
                 "--children promote hands them to its parents, --children remove removes the subtree."
             )
-        doomed = _sole_descendants(self.state, old.id) if children == "remove" else {old.id}
+        doomed = sole_descendants(self.state, old.id) if children == "remove" else {old.id}
         grandparents = [edge.parent for edge in parent_edges(self.state, [old.id]) if edge.parent != old.id]
         summary = f"Remove {old.name}" + (f" and {len(doomed) - 1:,} below it" if len(doomed) > 1 else "")
         with self._step(summary) as state:
             for edge in state.child_edges(doomed):
-                _rehang(state, edge, grandparents if children == "promote" else [])
+                rehang(state, edge, grandparents if children == "promote" else [])
             for record in state.records(doomed):
                 if isinstance(record, Concept):
                     state.put(Removal(record.id, record.name))
@@ -227,43 +268,6 @@ class Draft:
         if heir.id == old.id:
             raise InputError(f"{old.name!r} cannot replace itself.")
         return heir
-
-
-def _link(state: Overlay, child: Concept, parent: Concept, relation: Literal["subclass", "instance"]) -> None:
-    existing = state.get(Key("edge", child.id, parent.id))
-    edge = existing if isinstance(existing, Edge) else Edge(child.id, parent.id, CURATOR, relation)
-    state.put(replace(edge, accepted=True))
-    state.drop(Key("rejection", child.id, parent.id))
-
-
-def _rehang(state: Overlay, edge: Edge, parents: Iterable[str]) -> None:
-    """Point an edge at other parents. Its scores were about the old one, so they go."""
-    state.drop(edge.key)
-    for parent in parents:
-        if parent != edge.child and not state.get(Key("edge", edge.child, parent)):
-            state.put(Edge(edge.child, parent, edge.source, edge.relation, run=edge.run, accepted=edge.accepted))
-            state.drop(Key("rejection", edge.child, parent))
-
-
-def _fallbacks(state: Overlay, edge: Edge) -> Iterator[Edge]:
-    """Edges that could take a rejected one's place: to its alternatives, then to its grandparents."""
-    options = [*edge.alternatives, *((above.parent, 0.0) for above in parent_edges(state, [edge.parent]))]
-    known = concepts(state, [parent for parent, _ in options])
-    for index, (parent, score) in enumerate(options):
-        usable = parent in known and parent != edge.parent and not known[parent].deprecated
-        if usable and not state.get(Key("rejection", edge.child, parent)):
-            source, rest = edge.source if edge.run else "suggested", edge.alternatives[index + 1 :]
-            yield Edge(edge.child, parent, source, edge.relation, score, alternatives=rest, run=edge.run)
-
-
-def _sole_descendants(view: View, top: str) -> set[str]:
-    """A concept and the descendants that reach a root only through it."""
-    below = set(subtree(view, top).concepts)
-    level = {edge.child for edge in parent_edges(view, below - {top}) if edge.parent not in below}
-    while level:
-        below -= level
-        level = {edge.child for edge in view.child_edges(level)} & below - {top}
-    return below
 
 
 def _with_text(texts: tuple[Text, ...], value: str, lang: str) -> tuple[Text, ...]:

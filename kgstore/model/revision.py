@@ -26,6 +26,11 @@ class Revision(Struct, frozen=True):
     imported: str = ""
     """The revision that holds the last imported release exactly as it was read: the base for the next import."""
 
+    @property
+    def ref(self) -> str:
+        """The ref that names it for good."""
+        return f"{self.taxonomy}@{self.id}"
+
 
 class Ref(Struct, frozen=True):
     """`NAME`, `NAME@BRANCH`, `NAME@TAG` or `NAME@REVISION`, then any `~N`."""

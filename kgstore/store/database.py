@@ -32,7 +32,7 @@ def cypher(name: str) -> str:
 
 
 class Transaction:
-    def __init__(self, raw: neo4j.ManagedTransaction | neo4j.Transaction) -> None:
+    def __init__(self, raw: neo4j.ManagedTransaction | neo4j.Transaction | neo4j.Session) -> None:
         self.raw = raw
 
     def run(self, query: str, /, **parameters: Any) -> list[Row]:
@@ -89,7 +89,12 @@ class Database:
         self._driver.close()
 
     def read(self, query: str, /, **parameters: Any) -> list[Row]:
-        with self._session() as session:
+        with self._session(neo4j.READ_ACCESS) as session:
+            try:
+                return Transaction(session).run(query, **parameters)  # one trip, where a managed transaction takes two
+            except (DriverError, Neo4jError) as error:
+                if not error.is_retryable():
+                    raise
             return session.execute_read(lambda raw: Transaction(raw).run(query, **parameters))
 
     def write(self, query: str, /, **parameters: Any) -> list[Row]:

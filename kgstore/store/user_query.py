@@ -13,7 +13,6 @@ from kgstore.errors import LimitError, QueryError
 from kgstore.store.database import Database, Row, Transaction
 
 MAX_QUERY_LENGTH = 100_000
-MAX_ROWS = 2_000_000
 ALLOWED_PROCEDURES = frozenset(
     {
         "db.index.fulltext.queryNodes",
@@ -48,6 +47,8 @@ def prove_read_only(db: Database, query: str, parameters: Mapping[str, Any], tim
             summary = transaction.raw.run(f"EXPLAIN\n{query}", dict(parameters)).consume()
         except ClientError as error:
             raise _as_query_error(error, line_shift=1) from error
+        except (OverflowError, TypeError, ValueError) as error:
+            raise QueryError(f"The query or a parameter cannot be sent to Neo4j: {error}.") from error
     if summary.plan is None:
         raise QueryError(_ADMINISTRATION_REFUSED)
     for name, details in _operators(summary.plan):
@@ -75,15 +76,15 @@ def refuse_plugin_functions(db: Database, query: str) -> None:
             raise QueryError(f"The function {row['name']} comes from a plug-in, so it is not allowed.")
 
 
-def run(transaction: Transaction, query: str, parameters: Mapping[str, Any]) -> Rows:
+def run(transaction: Transaction, query: str, parameters: Mapping[str, Any], max_rows: int) -> Rows:
     try:
         result = transaction.raw.run(query, dict(parameters))
         columns = list(result.keys())
-        rows = Rows(dict(zip(columns, map(_plain, record), strict=True)) for record in islice(result, MAX_ROWS + 1))
+        rows = Rows(dict(zip(columns, map(_plain, record), strict=True)) for record in islice(result, max_rows + 1))
     except ClientError as error:
         raise _as_query_error(error) from error
-    if len(rows) > MAX_ROWS:
-        raise LimitError(f"The query gives more than {MAX_ROWS:,} rows. Add a LIMIT, or use `kgstore export`.")
+    if len(rows) > max_rows:
+        raise LimitError(f"The query gives more than {max_rows:,} rows. Add a LIMIT, or use `kgstore export`.")
     rows.columns = columns
     return rows
 

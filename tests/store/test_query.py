@@ -81,9 +81,8 @@ def test_the_same_text_answers_for_an_older_revision_and_leaves_no_trace(kg, foo
 def test_limits(kg, food, monkeypatch):
     with pytest.raises(LimitError, match=r"limit of 0\.5 s"):
         kg.query("UNWIND range(1, 100000) AS a UNWIND range(1, 100000) AS b MATCH (n) RETURN count(n.x)", timeout=0.5)
-    monkeypatch.setattr(user_query, "MAX_ROWS", 5)
     with pytest.raises(LimitError, match="more than 5 rows"):
-        kg.query("UNWIND range(1, 6) AS n RETURN n")
+        kg.query("UNWIND range(1, 6) AS n RETURN n", max_rows=5)
     monkeypatch.setattr(live, "MAX_ROLLED_BACK_CHANGES", 3)
     with pytest.raises(LimitError, match="kgstore checkout"):
         kg.query("RETURN 1", at=f"{food}~1")

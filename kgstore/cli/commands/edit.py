@@ -64,6 +64,15 @@ def add(draft: Draft, name: str, parents: tuple[str, ...], id: str, definition: 
     draft.add(name, parents, id=id, definition=definition)
 
 
+@_edit("quince medlar --parent fruit")
+@click.argument("names", nargs=-1, required=True)
+@click.option("--parent", required=True)
+def place(draft: Draft, names: tuple[str, ...], parent: str) -> None:
+    """Put terms under a parent, adding those that are new."""
+    for name in names:
+        draft.place(name, parent)
+
+
 @_edit("aubergine eggplant")
 @click.argument("old")
 @click.argument("new")

@@ -1,0 +1,178 @@
+"""Finding concepts by part of a name, and in running text."""
+
+import re
+import unicodedata
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import islice, takewhile
+from typing import Literal, NamedTuple
+
+from kgstore.model.records import Concept
+
+MAX_MATCHES = 200
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # scripts that leave no space between words
+_MARKS = "\u0300-\u036f\u0900-\u0963\u0966-\u0dff"  # accents and Indic vowel signs, which \w leaves out
+_WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[{_MARKS}])+(?:[+#]+(?!\w))?")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_LAST = "\U0010ffff"
+_INNER_WORDS = 5
+_TYPO_LENGTHS = {1: range(4, 60), 2: range(8, 30)}
+
+
+class Hit(NamedTuple):
+    """Sorts best first."""
+
+    tier: int
+    is_synonym: bool
+    length: int
+    text: str
+    id: str
+
+    @property
+    def how(self) -> Literal["exact", "prefix", "word", "typo"]:
+        return ("exact", "prefix", "word", "typo", "typo")[self.tier]
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    ids: list[str]
+
+
+def search_key(text: str) -> str:
+    """Its words, without case, accents or punctuation."""
+    plain = text.lower() if text.isascii() else _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    return " ".join(_WORD.findall(plain)) or plain.strip()
+
+
+class _Keys:
+    """Sorted keys, walked as a trie, so that no search costs more on a larger taxonomy."""
+
+    def __init__(self, postings: dict[str, list[tuple[bool, str, str]]]) -> None:
+        self.postings = dict(postings)
+        self._sorted = [*sorted(postings), _LAST]
+
+    def has_prefix(self, prefix: str) -> bool:
+        return self._from(prefix).startswith(prefix)
+
+    def starting(self, prefix: str) -> Iterator[str]:
+        first = bisect_left(self._sorted, prefix)
+        return takewhile(
+            lambda key: key.startswith(prefix), self._sorted[first : min(first + MAX_MATCHES, len(self._sorted) - 1)]
+        )
+
+    def corrections(self, done: str, rest: str, typos: int) -> Iterator[str]:
+        """The prefixes that exist and are `done` followed by `rest` with up to that many slips."""
+        if self.has_prefix(done + rest):
+            yield done + rest
+            return
+        for at in range(len(rest) if typos else 0):
+            stem, tail = done + rest[:at], rest[at:]
+            if not self.has_prefix(stem):
+                return
+            yield from self.corrections(stem, tail[1:], typos - 1)
+            yield from self.corrections(stem + tail[1::-1], tail[2:], typos - 1)
+            for letter in self._letters_after(stem):
+                yield from self.corrections(stem + letter, tail[1:], typos - 1)
+                yield from self.corrections(stem + letter, tail, typos - 1)
+
+    def _letters_after(self, stem: str) -> Iterator[str]:
+        key = self._from(stem + "\0")
+        while key.startswith(stem) and key != _LAST:
+            yield key[len(stem)]
+            key = self._from(key[: len(stem) + 1] + _LAST)
+
+    def _from(self, key: str) -> str:
+        return self._sorted[bisect_left(self._sorted, key, hi=len(self._sorted) - 1)]
+
+
+class NameIndex:
+    """The names, labels and synonyms of some concepts."""
+
+    def __init__(self, concepts: Iterable[Concept]) -> None:
+        whole, inner = defaultdict(list), defaultdict(list)
+        for concept in concepts:
+            others = {text.value for text in (*concept.labels, *concept.synonyms)} - {concept.name}
+            for text in (concept.name, *others):
+                key, posting = search_key(text), (text != concept.name, text, concept.id)
+                whole[key].append(posting)
+                for _ in range(_INNER_WORDS):
+                    if not (key := key.partition(" ")[2]):
+                        break
+                    inner[key].append(posting)
+        self.whole, self.inner = _Keys(whole), _Keys(inner)
+
+
+Layer = tuple[NameIndex, Container[str]]
+"""An index, and the ids in it that no longer count."""
+
+
+def search(layers: Sequence[Layer], query: str) -> list[Hit]:
+    """Names that start with the query, then names with a word that does; if there are none, the same with typos."""
+    key = search_key(query)
+    if not key:
+        return []
+    best: dict[str, Hit] = {}
+    for typos in (0, *(count for count, lengths in _TYPO_LENGTHS.items() if len(key) in lengths)):
+        for hit in sorted(hit for layer in layers for hit in _hits(layer, key, typos)):
+            best.setdefault(hit.id, hit)
+        if best:
+            break
+    return list(best.values())[:MAX_MATCHES]
+
+
+def _hits(layer: Layer, query: str, typos: int) -> Iterator[Hit]:
+    index, hidden = layer
+    fixed = typos // 2  # with two slips, the first letter must be right
+    for inner, keys in enumerate((index.whole, index.inner)):
+        # Longest first: dropping the last letter is a correction too, and fits many more names.
+        prefixes = sorted(set(keys.corrections(query[:fixed], query[fixed:], typos)), key=lambda p: (-len(p), p))
+        found = (
+            Hit(3 + inner if typos else 2 if inner else key != query, is_synonym, len(key), text, identifier)
+            for prefix in prefixes
+            for key in keys.starting(prefix)
+            for is_synonym, text, identifier in keys.postings[key]
+            if identifier not in hidden
+        )
+        yield from islice(found, MAX_MATCHES)
+
+
+def mentions(layers: Sequence[Layer], text: str) -> Iterator[Span]:
+    """The longest names in the text, left to right, in the singular or the plural."""
+    words = [(search_key(match[0]), *match.span()) for match in _WORD.finditer(text)]
+    first = 0
+    while first < len(words):
+        longest, before, start, after = None, "", words[first][1], first + 1
+        for last in range(first, len(words)):
+            word, word_start, end = words[last]
+            if last > first and re.search(r"[.!?;]\s|\n\s*\n", text[words[last - 1][2] : word_start]):
+                break
+            if ids := next(filter(None, (_named(layers, before + form, text[start:end]) for form in _forms(word))), []):
+                longest, after = Span(start, end, ids), last + 1
+            before += f"{word} "
+            if not any(index.whole.has_prefix(before) for index, _ in layers):
+                break
+        if longest:
+            yield longest
+        first = after
+
+
+def _named(layers: Sequence[Layer], key: str, written: str) -> list[str]:
+    """A short name in capitals, such as IT, matches only capitals."""
+    return sorted(
+        {
+            identifier
+            for index, hidden in layers
+            for _, name, identifier in index.whole.postings.get(key, ())
+            if identifier not in hidden and not (len(name) <= 4 and name.isupper() and not written.startswith(name))
+        }
+    )
+
+
+def _forms(word: str) -> Iterator[str]:
+    yield word
+    for one, many in (("", "s"), ("o", "oes"), ("y", "ies"), *((end, f"{end}es") for end in ("s", "x", "ch", "sh"))):
+        for old, new in ((many, one), (one, many)):
+            if word.endswith(old) and min(len(word), len(form := word.removesuffix(old) + new)) > 2:
+                yield form
