@@ -1,5 +1,6 @@
 """Options that several commands share. Importing this must stay cheap."""
 
+import sys
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -42,12 +43,24 @@ resolve_option = click.option(
 )
 
 
+def _import_driver_alone() -> None:
+    """The driver imports these if it can, to accept their types; that would be 40% of a short command's time."""
+    hidden = [name for name in ("numpy", "pandas", "pyarrow") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        import neo4j  # noqa: F401
+    finally:
+        for name in hidden:
+            del sys.modules[name]
+
+
 def pass_kg(command: Callable[..., None]) -> Callable[..., None]:
     """Call the command with a `KGStore` first, whose progress shows on standard error."""
 
     @uri_option
     @wraps(command)
     def connected(*arguments: Any, **options: Any) -> None:
+        _import_driver_alone()
         from kgstore.api import connect
         from kgstore.cli.progress import display
 

@@ -68,8 +68,9 @@ def parents_for(catalog: Catalog, names: Sequence[str], progress: Progress) -> l
         total = sum(chances.values())
         for parent, chance in chances.items():
             share, above = chance / total / len(pool), state.parents.get(parent, []) if len(pool) > 1 else []
-            scores[parent] += share
-            for grandparent in state.parents.keys() & above:  # a root fits everything, so it says nothing
+            # A root fits everything, so it is a poor answer to what several instances have in common.
+            scores[parent] += share if above or len(pool) == 1 else share * _GRANDPARENT_SHARE
+            for grandparent in state.parents.keys() & above:
                 scores[grandparent] += share * _GRANDPARENT_SHARE / len(above)
     known = concepts(state, scores.keys() - pool.keys())
     return [

@@ -2,15 +2,12 @@
 
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 import msgspec
 
-from kgstore.errors import ServerError
 from kgstore.model import Concept, Key, Record
 from kgstore.model.names import fold
-from kgstore.store.database import Database, UnknownOutcomeError
 
 T = TypeVar("T")
 BATCH = 10_000
@@ -39,37 +36,10 @@ def replay(states: Iterable[State], onto: dict[Key, Record] | None = None) -> di
     return records
 
 
-def batched(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
+def batched(items: Sequence[T], most: int = BATCH) -> Iterator[Sequence[T]]:
+    size = min(most, BATCH)
+    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def random_id() -> str:
     return secrets.token_hex(8)
-
-
-@contextmanager
-def staging(db: Database, lines: list[str]) -> Iterator[str]:
-    """Covers writing to new lines in many transactions. The one that publishes them must run `changes/unstage`."""
-    staging_id = random_id()
-    db.write("changes/stage", id=staging_id, lines=lines)
-    try:
-        yield staging_id
-    except UnknownOutcomeError:
-        raise  # the lines may have been published
-    except BaseException as error:
-        if isinstance(error, Exception):  # after Ctrl-C, too, the commit may be under way
-            with suppress(ServerError):
-                _discard_abandoned(db, staging_id)
-        raise
-    _discard_abandoned(db, staging_id)
-
-
-def delete_lines(db: Database, lines: list[str]) -> None:
-    while db.write("changes/delete_lines", lines=lines, limit=BATCH)[0]["deleted"]:
-        pass
-
-
-def _discard_abandoned(db: Database, staging_id: str) -> None:
-    for row in db.write("changes/abandoned", id=staging_id):
-        delete_lines(db, row["lines"])
-        db.write("changes/unstage", id=row["id"])

@@ -1,7 +1,6 @@
 """Writing revisions."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
 from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple
 
@@ -10,7 +9,8 @@ from kgstore.model import MAIN, Delta, Snapshot
 from kgstore.model.integrity import checked
 from kgstore.progress import Progress
 from kgstore.store import projection
-from kgstore.store.changes import BATCH, batched, random_id, staging, to_row
+from kgstore.store.appending import appending
+from kgstore.store.changes import batched, random_id, to_row
 from kgstore.store.database import Database, Row, Transaction, UnknownOutcomeError
 from kgstore.store.live import LiveGraph
 from kgstore.store.refs import Refs, Target
@@ -63,42 +63,26 @@ class Committer:
         steps = projection.plan(ref.taxonomy, delta) if ref.name == MAIN and not aside else []
         largest = max(node["concepts"], base.place.concepts if base else 0)
         in_batches = bool(steps) and needs_batches(len(delta), largest)
-        # Nobody can see a new line before its revision exists, so its changes need not share a transaction.
-        staged = not continues and len(rows) > 2 * BATCH
+        shown = base.revision.id if base else None
 
         def publish(transaction: Transaction) -> None:
             if not aside and not self._claim(transaction, target, node["id"], taxonomy_properties or {}):
                 return
-            counts = list(node["counts"])
-            if continues:
-                counts[-1] -= self._supersede(transaction, node, delta)
-            if staged:
-                transaction.run("changes/unstage", id=staging_id)
-            else:
-                for batch in batched(rows):
-                    transaction.run("changes/create", rows=batch, **_address(node))
-            transaction.run("revisions/create", revisions=[node | {"counts": counts}])
-            if not aside:
-                self._point(transaction, target, node)
             if in_batches:
-                for step in steps:
-                    if step.query == "live/delete_concepts":
-                        projection.refuse_foreign_relationships(transaction, ref.taxonomy, step.rows)
+                projection.refuse_foreign_in(transaction, ref.taxonomy, steps)
                 transaction.run("live/set_busy", taxonomy=ref.taxonomy, busy=True, shown=shown, batches=0)
             else:
                 projection.run_steps(transaction, ref.taxonomy, steps)
+            counts = list(node["counts"])
+            if continues:
+                counts[-1] -= self._supersede(transaction, node, delta)
+            append(transaction)
+            transaction.run("revisions/create", revisions=[node | {"counts": counts}])
+            if not aside:
+                self._point(transaction, target, node)
 
-        shown = base.revision.id if base else None
-        with staging(self._db, [node["line"]]) if staged else nullcontext("") as staging_id:
-            for done, batch in enumerate(batched(rows) if staged else ()):
-                self._db.write("changes/create", rows=batch, **_address(node))
-                self._progress("Writing history", done * BATCH + len(batch), len(rows))
-            while True:
-                try:
-                    self._publish(publish, retry=not aside)
-                    break
-                except _BusyError:
-                    self._live.whole_heads([ref.taxonomy])
+        with appending(self._db, node, rows, self._progress, new_line=not continues, early=in_batches) as append:
+            self._publish(publish, ref.taxonomy, retry=not aside)
         settled = {} if aside else self._refs.settle(ref.taxonomy, ref.name)
         if in_batches:
             self._live.load(ref.taxonomy, shown, node["id"], steps)
@@ -106,9 +90,12 @@ class Committer:
             return RevisionView(self._db, settled["revision"])
         return self._refs.at(node["line"], node["seq"])
 
-    def _publish(self, publish: Callable[[Transaction], None], *, retry: bool) -> None:
+    def _publish(self, publish: Callable[[Transaction], None], taxonomy: str, *, retry: bool) -> None:
         try:
             self._db.transact(publish)
+        except _BusyError:
+            self._live.whole_heads([taxonomy])
+            self._publish(publish, taxonomy, retry=retry)
         except UnknownOutcomeError as unknown:
             if not retry:
                 raise
@@ -191,13 +178,3 @@ class Committer:
 
 class _BusyError(Exception):
     """An earlier commit is still on its way into the live graph."""
-
-
-def _address(node: Row) -> Row:
-    return {
-        "taxonomy": node["taxonomy"],
-        "revision": node["id"],
-        "line": node["line"],
-        "seq": node["seq"],
-        "hides_older": len(node["lines"]) > 1,
-    }

@@ -1,7 +1,8 @@
 """Deleting a taxonomy with all its history."""
 
 from kgstore.errors import NotFoundError
-from kgstore.store.changes import BATCH, delete_lines
+from kgstore.store.appending import delete_lines
+from kgstore.store.changes import BATCH
 from kgstore.store.database import Database, Transaction
 from kgstore.store.projection import refuse_foreign_relationships
 

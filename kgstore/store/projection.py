@@ -56,10 +56,15 @@ def plan(taxonomy: str, delta: Delta, *, rolled_back: bool = False) -> list[Step
 
 
 def run_steps(transaction: Transaction, taxonomy: str, steps: Sequence[Step]) -> None:
+    refuse_foreign_in(transaction, taxonomy, steps)
+    for step in steps:
+        transaction.run(step.query, taxonomy=taxonomy, rows=step.rows)
+
+
+def refuse_foreign_in(transaction: Transaction, taxonomy: str, steps: Sequence[Step]) -> None:
     for step in steps:
         if step.query == "live/delete_concepts":
             refuse_foreign_relationships(transaction, taxonomy, step.rows)
-        transaction.run(step.query, taxonomy=taxonomy, rows=step.rows)
 
 
 def refuse_foreign_relationships(transaction: Transaction, taxonomy: str, ids: Sequence[str]) -> None:

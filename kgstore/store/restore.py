@@ -8,6 +8,7 @@ from kgstore.errors import InputError, StaleError
 from kgstore.model import MAIN, Snapshot
 from kgstore.progress import Progress
 from kgstore.store import projection
+from kgstore.store.appending import staging
 from kgstore.store.archive import (
     CORPUS_TABLES,
     TAXONOMY_TABLES,
@@ -20,7 +21,7 @@ from kgstore.store.archive import (
     Taxonomy,
     read_entries,
 )
-from kgstore.store.changes import batched, random_id, staging
+from kgstore.store.changes import batched, random_id
 from kgstore.store.commits import needs_batches
 from kgstore.store.corpora import Corpora
 from kgstore.store.database import Row, Transaction

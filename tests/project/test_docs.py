@@ -44,7 +44,7 @@ def test_links_lead_somewhere():
     assert [(path.name, link) for path, link in links if not (path.parent / link).exists()] == []
 
 
-@pytest.mark.parametrize("title", ["history.md", "cypher.md"])
+@pytest.mark.parametrize("title", ["history.md", "cypher.md", "web.md"])
 def test_the_commands_on_a_page_run_in_order(kg, name, cli, title, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     store(kg, name, FOOD)

@@ -57,9 +57,9 @@ def loaded_by(*arguments):
 
 def test_light_commands_load_no_heavy_library(kg, name):
     store(kg, name, FOOD)
-    heavy = {"torch", "transformers", "openai", "gensim", "spacy", "rdflib", "scipy", "rich"}
+    heavy = {"torch", "transformers", "openai", "gensim", "spacy", "rdflib", "numpy", "rich", "nicegui"}
     assert not loaded_by("log", name) & heavy
-    assert not loaded_by("--help") & (heavy | {"neo4j", "numpy", "msgspec"})
+    assert not loaded_by("--help") & (heavy | {"neo4j", "msgspec"})
 
 
 def test_every_query_starts_with_a_comment():

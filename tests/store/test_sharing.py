@@ -6,7 +6,7 @@ from neo4j.exceptions import IncompleteCommit
 import kgstore
 from kgstore.errors import InputError, ServerError
 from kgstore.model import Snapshot
-from kgstore.store import Commit, changes, commits, live
+from kgstore.store import Commit, appending, changes, commits, live
 from kgstore.store.database import Database, UnknownOutcomeError
 from tests.trees import FOOD, pairs, store, tree
 
@@ -78,8 +78,8 @@ def test_a_commit_whose_answer_is_lost_lands_once(kg, name, monkeypatch):
 
 @pytest.fixture
 def small_batches(monkeypatch):
-    for module in (changes, commits):
-        monkeypatch.setattr(module, "BATCH", 2)
+    monkeypatch.setattr(changes, "BATCH", 2)
+    monkeypatch.setattr(appending, "_STAGED_FROM", 5)
     monkeypatch.setattr(commits, "MAX_ATOMIC_CHANGES", 5)
     monkeypatch.setattr(commits, "MAX_ATOMIC_CONCEPTS", 5)
     monkeypatch.setattr(live, "_STALLED_MS", 0)

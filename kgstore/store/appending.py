@@ -1,0 +1,82 @@
+"""Writing changes to the log. Nobody can see a new line before its revision exists, so it can be staged."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+
+from kgstore.errors import ServerError
+from kgstore.progress import Progress
+from kgstore.store.changes import BATCH, batched, random_id
+from kgstore.store.database import Database, Row, Transaction, UnknownOutcomeError
+
+_STAGED_FROM = 2_000
+_WRITERS = 2
+
+
+@contextmanager
+def appending(
+    db: Database, revision: Row, rows: Sequence[object], progress: Progress, *, new_line: bool, early: bool
+) -> Iterator[Callable[[Transaction], None]]:
+    """Gives what the publishing transaction must call for the rows to be in the log.
+
+    Many rows on a new line are written by other threads while the block runs; with `early`, before it.
+    """
+    address = {key: revision[key] for key in ("taxonomy", "line", "seq")}
+    address |= {"revision": revision["id"], "hides_older": len(revision["lines"]) > 1}
+
+    def inline(transaction: Transaction) -> None:
+        for batch in batched(rows):
+            transaction.run("changes/create", rows=batch, **address)
+
+    def wait() -> None:
+        for done, write in enumerate(writes, 1):
+            write.result()
+            progress("Writing history", done, len(writes))
+
+    def unstage(transaction: Transaction) -> None:
+        if not early:
+            wait()
+        transaction.run("changes/unstage", id=staging_id)
+
+    if not new_line or len(rows) < _STAGED_FROM:
+        yield inline
+        return
+    with staging(db, [revision["line"]]) as staging_id:
+        pool = ThreadPoolExecutor(_WRITERS)
+        try:
+            batches = batched(rows, len(rows) // _WRITERS + 1)
+            writes = [pool.submit(db.write, "changes/create", rows=batch, **address) for batch in batches]
+            progress("Writing history", 0, len(writes))
+            if early:
+                wait()
+            yield unstage
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def staging(db: Database, lines: list[str]) -> Iterator[str]:
+    """Covers writing to new lines in many transactions. The one that publishes them must run `changes/unstage`."""
+    staging_id = random_id()
+    db.write("changes/stage", id=staging_id, lines=lines)
+    try:
+        yield staging_id
+    except UnknownOutcomeError:
+        raise  # the lines may have been published
+    except BaseException as error:
+        if isinstance(error, Exception):  # after Ctrl-C, too, the commit may be under way
+            with suppress(ServerError):
+                _discard_abandoned(db, staging_id)
+        raise
+    _discard_abandoned(db, staging_id)
+
+
+def delete_lines(db: Database, lines: list[str]) -> None:
+    while db.write("changes/delete_lines", lines=lines, limit=BATCH)[0]["deleted"]:
+        pass
+
+
+def _discard_abandoned(db: Database, staging_id: str) -> None:
+    for row in db.write("changes/abandoned", id=staging_id):
+        delete_lines(db, row["lines"])
+        db.write("changes/unstage", id=row["id"])
