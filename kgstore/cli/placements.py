@@ -33,7 +33,7 @@ def print_estimate(result: Induced) -> None:
 
 def print_induced(kg: KGStore, result: Induced, into: str) -> None:
     if result.revision:
-        state = kg.store.resolve(f"{result.revision.taxonomy}@{result.revision.id}").snapshot()
+        state = kg.show(f"{result.revision.taxonomy}@{result.revision.id}")
         shown = reachable([*result.ids.values(), *(each.id for each in result.placed)], state.parents)
         if len(state.concepts) > result.added:
             state = Snapshot(record for record in state if record.key.id in shown)
@@ -67,7 +67,9 @@ def _say_notes(result: Induced) -> None:
     if result.resumed_layers:
         say(f"Resumed run {result.run} after its {result.resumed_layers} stored layer(s).")
     if result.unanswered:
-        say(f"The model placed no parent for {result.unanswered:,} of {result.to_place:,} terms; local evidence did.")
+        say(
+            f"The model gave no usable parent for {result.unanswered:,} of {result.to_place:,} terms; local evidence placed them."
+        )
 
 
 def print_explanation(explanation: Explanation) -> None:

@@ -177,7 +177,7 @@ class Intake:
         return dataclasses.replace(
             problem,
             evidence=dict(evidence),
-            open_roots=self.request.open_roots or not has_roots,
+            open_roots=(self.request.open_roots or not has_roots) and not self.request.only_evidence,
             only_evidence=self.request.only_evidence,
         )
 

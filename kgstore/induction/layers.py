@@ -106,13 +106,16 @@ def _judge(proposal: Proposal, growth: Growth, odds: Odds, veto_rank: int) -> li
 
     def candidate(node: int, source: str, status: Status) -> Candidate:
         verdict = odds.options[child][node].verdict
+        score = chances[node]
+        if growth.problem.only_evidence:  # a term's only option is no surer than the evidence for it
+            score *= max([0.0, *(item.score for item in growth.problem.evidence.get((child, node), ()))])
         filtered = (round(verdict.score, 4), verdict.rank) if verdict and node != child else (None, None)
-        return Candidate(child, node, growth.next_layer, source, status, round(chances[node], 4), *filtered)
+        return Candidate(child, node, growth.next_layer, source, status, round(score, 4), *filtered)
 
     proposed = candidate(parent, source, status)
+    if status == "rejected":
+        del odds.options[child][parent]
     if status != "accepted":
-        if growth.problem.bars(child, parent):
-            del odds.options[child][parent]
         return [proposed]
     options = odds.options[child]
     rivals = [node for node in chances if node not in (child, parent) and (child, node) not in growth.turned_down]

@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 ATTEMPTS = 3
 REMINDER = "\nReply in exactly the format asked for, and with nothing else."
-_ROOM_TO_REASON = 4_000
+_ROOM_TO_REASON = (4_000, 16_000)
 _PIECES = re.compile(r"[A-Za-z]{1,5}|\S|\n")
 _REASONING = re.compile(r"\A\s*<(think|thinking|reasoning)>.*?(</\1>|\Z)|\A.*^</think>", re.DOTALL | re.MULTILINE)
 
@@ -59,6 +59,7 @@ class ChatSession:
         self, messages: list[Message], expected_tokens: int, parse: Callable[[str], T], *, sample: int | None = None
     ) -> T:
         """What `parse` makes of the reply. It is asked again while that is empty. `sample` numbers a random draw."""
+        parsed = parse("")
         for attempt in range(ATTEMPTS):
             room = 2 * expected_tokens + 50
             reminded = [*messages[:-1], {"role": "user", "content": messages[-1]["content"] + REMINDER}]
@@ -67,10 +68,10 @@ class ChatSession:
             reply = self._reply(reminded if attempt else messages, room + self._extra_room, temperature, draw)
             self._last_text = text = _REASONING.sub("", reply.text)
             # The last line of a cut reply may end inside a term, and so name another.
-            parsed = parse(text.rpartition("\n")[0] if reply.truncated else text)
+            parsed = parse(text.rpartition("\n")[0] if reply.truncated else text) or parsed
             if reply.truncated and count_tokens(text) < expected_tokens / 2 + 10:
                 # The room went on reasoning, which this model will do every time.
-                self._extra_room = max(self._extra_room, _ROOM_TO_REASON * 4**attempt if attempt < 2 else 0)
+                self._extra_room = max(self._extra_room, _ROOM_TO_REASON[min(attempt, 1)])
             elif parsed:
                 break
         return parsed
