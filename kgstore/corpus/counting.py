@@ -27,6 +27,10 @@ class Usage:
     """Mentions as a whole noun phrase."""
     nested: int = 0
     """Mentions inside a longer one."""
+    as_head: int = 0
+    """Those of `nested` in which it ends the longer one."""
+    in_one_phrase: int = 0
+    """The most of `nested` that any one longer phrase accounts for."""
     documents: int = 0
     passages: int = 0
     repeating_passages: int = 0
@@ -44,13 +48,15 @@ class Counts:
     """The key that each acronym stands for."""
     words: Counter[str]
     """Lower-case words of phrases."""
+    capitalised: Counter[str]
+    """How many of those were written with a capital."""
     size: int
     """Words in all, without boilerplate."""
     passages: int
 
 
 def count(annotations: Annotations) -> Counts:
-    counts = Counts(defaultdict(Usage), _acronyms(annotations), Counter(), 0, 0)
+    counts = Counts(defaultdict(Usage), _acronyms(annotations), Counter(), Counter(), 0, 0)
     repeats = Repeats()
     for _, sentences in annotations():
         in_document: set[str] = set()
@@ -98,6 +104,7 @@ def _count_sentence(sentence: Sentence, counts: Counts, repeats: Repeats) -> Ite
         usage.spellings[phrase] += 1
         if "of" not in phrase:
             counts.words.update(map(str.lower, phrase))
+            counts.capitalised.update(word.lower() for word in phrase if word[0].isupper())
         head = start + head_position(phrase)
         if head and not heading and short not in counts.acronyms:
             usage.capitals += words[head][0].isupper() and not words[head].isupper()
@@ -122,5 +129,9 @@ def _count_nested(counts: Counts) -> None:
         words = max(usage.spellings, key=len)
         if "of" not in words:
             inner = {key_of(words[start:end]) for end in range(1, len(words) + 1) for start in range(end)}
+            endings = {key_of(words[start:]) for start in range(len(words))}
             for found in (inner - {key}) & counts.phrases.keys():
-                counts.phrases[found].nested += usage.alone
+                part = counts.phrases[found]
+                part.nested += usage.alone
+                part.as_head += usage.alone * (found in endings)
+                part.in_one_phrase = max(part.in_one_phrase, usage.alone)

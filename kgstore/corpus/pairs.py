@@ -24,7 +24,7 @@ class Pair(Struct, frozen=True, gc=False):
     child: str
     parent: str
     source: str
-    """`pattern`, `head`, `link` or `spon`."""
+    """`pattern`, `head`, `members`, `link` or `spon`."""
     score: float
     """From 0 to 1."""
     relation: Literal["subclass", "instance"] = "subclass"

@@ -39,8 +39,8 @@ def rank(counts: Counts, min_count: int | None = None) -> Terminology:
     found = []
     for key, usage in counts.phrases.items():
         if usage.alone + usage.nested >= threshold and usage.alone >= min(2, threshold) and len(key) > 1:
-            words = _in_the_singular(_usual_spelling(usage, acronyms[key]), usage, counts)
-            if acronyms[key] or _is_one_name(words, usage, counts):
+            words = _in_the_singular(_usual_spelling(usage, acronyms[key], counts), usage, counts)
+            if acronyms[key] or (_is_one_name(words, usage, counts) and not _is_fragment(words, usage)):
                 found.append((_term(words, usage, counts, acronyms[key]), key))
     found = _best_first(_by_relevance(_best_first(found)))
     keys = {spelling: position for position, (term, key) in enumerate(found) for spelling in (key, *term.acronyms)}
@@ -75,6 +75,13 @@ def _is_one_name(words: Sequence[str], usage: Usage, counts: Counts) -> bool:
     return True
 
 
+def _is_fragment(words: Sequence[str], usage: Usage) -> bool:
+    """A modifier that the tagger now and then takes for a noun, or a piece of one longer name."""
+    if len(words) == 1:
+        return 15 * (usage.alone + usage.as_head) < usage.nested
+    return 10 * (usage.alone + usage.nested - usage.in_one_phrase) < 3 * usage.in_one_phrase
+
+
 def _term(words: Sequence[str], usage: Usage, counts: Counts, acronyms: list[str]) -> CorpusTerm:
     name, proper = spell(words), _is_proper(usage)
     others = (spell(spelling) for spelling, _ in usage.spellings.most_common())
@@ -98,7 +105,7 @@ def _is_proper(usage: Usage) -> bool:
     return usage.capitals > 10 * usage.small_letters
 
 
-def _usual_spelling(usage: Usage, acronyms: list[str]) -> tuple[str, ...]:
+def _usual_spelling(usage: Usage, acronyms: list[str], counts: Counts) -> tuple[str, ...]:
     spellings = Counter(
         {words: n for words, n in usage.spellings.items() if words[0].removesuffix("s") not in acronyms}
     )
@@ -108,14 +115,20 @@ def _usual_spelling(usage: Usage, acronyms: list[str]) -> tuple[str, ...]:
         # Sentences and headings capitalise any word, so a few small letters outweigh them.
         return spellings[words] * 0.1 ** sum(word.istitle() for word in words if not _is_proper(usage))
 
-    return max(sorted(spellings), key=plainness)
+    def plain(word: str) -> str:
+        lower = word.lower()
+        is_common = word == word.capitalize() and counts.capitalised[lower] < 0.7 * counts.words[lower]
+        return lower if is_common and len(word) > 1 and not _is_proper(usage) else word
+
+    return tuple(map(plain, max(sorted(spellings), key=plainness)))
 
 
 def _in_the_singular(words: tuple[str, ...], usage: Usage, counts: Counts) -> tuple[str, ...]:
     """Where the corpus uses that form too: "data" and "dynamics" stay as they are, whatever a dictionary says."""
     head = head_position(words)
     plural, one = words[head], singular(words[head])
-    used = counts.words[one.lower()] >= 0.03 * counts.words[plural.lower()]
+    share = 0.01 if plural.endswith("s") else 0.05
+    used = counts.words[one.lower()] >= share * counts.words[plural.lower()]
     if plural.endswith("ics"):  # its singular is common as an adjective, so only the same phrase is proof
         used = 3 * usage.spellings[(*words[:head], one, *words[head + 1 :])] >= usage.spellings[words]
     return (*words[:head], one, *words[head + 1 :]) if used else words

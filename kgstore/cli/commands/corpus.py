@@ -7,9 +7,11 @@ from kgstore.cli.options import into_option, json_option, message_option, pass_k
 
 if TYPE_CHECKING:
     from kgstore.api import KGStore
+    from kgstore.induction.results import Induced
 
 _TERMS_SHOWN = 50
 _SKIPS_PER_FILE = 5
+_LARGEST_TREE_SHOWN = 200
 
 
 def _annotation_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -175,8 +177,37 @@ def induce(kg: "KGStore", name: str, into: str, as_json: bool, spon: bool, **opt
     result = kg.corpus_induce(name, into=into, type_model=type_model, spon=spon and SponSettings(**tuning), **given)
     if as_json:
         print_json(result)
+    elif result.revision and result.added > _LARGEST_TREE_SHOWN:
+        _print_largest_types(kg, result, into)
     else:
         print_induced(kg, result, into)
+
+
+def _print_largest_types(kg: "KGStore", result: "Induced", into: str) -> None:
+    from kgstore.cli.output import print_table, say
+    from kgstore.induction.problem import reachable
+
+    view = kg.store.resolve(into)
+    state = view.snapshot()
+    size = {concept: len(reachable([concept], state.children)) - 1 for concept in state.children}
+
+    def largest(concepts: list[str], count: int) -> list[str]:
+        return sorted(concepts, key=lambda concept: -size.get(concept, 0))[:count]
+
+    def names(concepts: list[str]) -> str:
+        return ", ".join(state.concepts[concept].name for concept in concepts)
+
+    rows = (
+        [names([root]), size.get(root, 0), names(largest(state.children.get(root, []), 4))]
+        for root in largest(state.roots, 20)
+    )
+    print_table(["root", "concepts", "such as"], rows)
+    if result.removed:
+        say(f"Left out {len(result.removed):,} term(s) that a curator removed.")
+    say(
+        f"Committed {view.revision.id} to {into}: {result.added:,} new concepts; {len(state.roots):,} roots. "
+        f"`kgstore show {into}` prints the tree, and `kgstore review {into}` lists the uncertain edges."
+    )
 
 
 @command.command()
