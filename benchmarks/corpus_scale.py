@@ -97,6 +97,6 @@ if __name__ == "__main__":
     options = parser.parse_args()
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # spaCy gets the same cores and no more
     if options.only != "growth":
-        throughput(abstracts(options.data)[:2000], options.workers, options.rounds)
+        throughput(abstracts(options.data)[:1200], options.workers, options.rounds)
     if options.only != "throughput":
         growth(abstracts(options.data), options.workers)

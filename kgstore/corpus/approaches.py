@@ -20,6 +20,8 @@ class Findings(NamedTuple):
     """They hold no cycle."""
     links: dict[str, str]
     """By term."""
+    spon_ranks: dict[str, int]
+    """By type, in SPON's own result."""
 
 
 def find(corpus: Corpus, settings: Settings, graph: KnowledgeGraph | None, progress: Progress) -> Findings:
@@ -28,7 +30,7 @@ def find(corpus: Corpus, settings: Settings, graph: KnowledgeGraph | None, progr
     model = corpus.type_model(settings.type_model, incremental=settings.incremental)
     links, linked = linking.link_terms(terminology, graph, model, settings.similarity) if graph else ({}, [])
     if approach == "links":
-        return Findings(linked, links)
+        return Findings(linked, links, {})
     stated = patterns.clean(corpus.stated_pairs(), settings.min_pair_count)
     pairs = without_cycles(stated + patterns.expand(stated, terminology))
     if approach == "spon":
@@ -38,10 +40,11 @@ def find(corpus: Corpus, settings: Settings, graph: KnowledgeGraph | None, progr
         pairs = selection.select(stated + linked + scored, terminology, model, settings.min_score)
     uses = corpus.uses()
     quoted = [
-        p if p.mentions or p.child not in uses or p.source != "head" else replace(p, mentions=(uses[p.child],))
-        for p in pairs
+        replace(pair, mentions=(uses[pair.child],)) if pair.source == "head" and pair.child in uses else pair
+        for pair in pairs
     ]
-    return Findings(with_types_as_classes(quoted), links)
+    ranked = dict.fromkeys(pair.parent for pair in pairs if approach == "spon")
+    return Findings(with_types_as_classes(quoted), links, {kind: rank for rank, kind in enumerate(ranked, 1)})
 
 
 def _spon(known: Sequence[Pair], model: TypeModel, settings: SponSettings, progress: Progress) -> list[Pair]:

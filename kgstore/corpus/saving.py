@@ -44,6 +44,7 @@ class Handover:
                 "",
                 synonyms=tuple(map(Text, term.acronyms)),
                 links=tuple(filter(None, [findings.links.get(term.term)])),
+                properties=(("spon_rank", str(rank)),) if (rank := findings.spon_ranks.get(term.term)) else (),
             )
             for term in terms
         }

@@ -60,6 +60,8 @@ class Settings(Struct, frozen=True):
     def __post_init__(self) -> None:
         if self.approach not in get_args(Approach):
             raise InputError(f"There is no approach {self.approach!r}. Choose from {', '.join(get_args(Approach))}.")
+        if self.spon and self.approach in ("patterns", "links"):
+            raise InputError(f"SPON has no part in the approach {self.approach}. Leave one of the two out.")
         check_range("The similarity", self.similarity, -1, 1)
         check_range("The minimum count of a pair", self.min_pair_count, 1)
         check_range("The minimum score", self.min_score, 0, 1)

@@ -116,6 +116,8 @@ def _usual_spelling(usage: Usage, acronyms: list[str], counts: Counts) -> tuple[
         return spellings[words] * 0.1 ** sum(word.istitle() for word in words if not _is_proper(usage))
 
     def plain(word: str) -> str:
+        if counts.words[word.lower().replace("-", "")] > 10 * counts.words[word.lower()]:  # broken at a line's end
+            word = word.replace("-", "")
         lower = word.lower()
         is_common = word == word.capitalize() and counts.capitalised[lower] < 0.7 * counts.words[lower]
         return lower if is_common and len(word) > 1 and not _is_proper(usage) else word

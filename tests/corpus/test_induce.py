@@ -83,6 +83,9 @@ def test_spon_runs_only_when_asked_for(kg, music, edges):
     found = edges(f"{music}-spon")
     assert {edge.source for edge in found.values()} == {"spon"}
     assert {"violin", "amplifier"} <= {child for child, _ in found}
+    state = kg.store.resolve(f"{music}-spon").snapshot()
+    ranks = sorted(int(dict(state.concepts[kind].properties)["spon_rank"]) for kind in state.children)
+    assert ranks == list(range(1, len(ranks) + 1))
 
 
 def test_clear_errors(kg, name, write_records):
