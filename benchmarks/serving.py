@@ -117,9 +117,7 @@ def compare_with_driver(kg: kgstore.KGStore, client: Client, names: list[str], r
         )
         seconds = interleaved({"http": jobs(client, "large", names)["look-up"], "bare": bare}, 10 * rounds, 200)
     over_http, alone = (seconds[side] * 1000 / REQUESTS_PER_ROUND for side in ("http", "bare"))
-    print(
-        f"\nA look-up takes {over_http:.2f} ms over HTTP and {alone:.2f} ms through a bare driver: {over_http / alone:.2f}x."
-    )
+    print(f"\nLook-up: {over_http:.2f} ms over HTTP, {alone:.2f} ms by a bare driver, {over_http / alone:.2f}x.")
 
 
 def read_beside_a_writer(kg: kgstore.KGStore, port: int, seconds: float) -> None:

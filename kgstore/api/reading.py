@@ -108,15 +108,26 @@ def query(
     at: str | None = None,
     timeout: float = DEFAULT_QUERY_SECONDS,
     max_rows: int = 2_000_000,
+    strict: bool = False,
 ) -> "Rows":
-    """Run read-only Cypher. With `at`, that taxonomy's concepts and edges are those of that revision."""
+    """Run read-only Cypher. With `at`, that taxonomy's concepts and edges are those of that revision.
+
+    `strict`, for other people's queries, also refuses the expressions that Neo4j cannot stop at the time limit.
+    """
     from kgstore.store import user_query
 
     if not 0 < timeout < 1e9:
         raise InputError("The timeout must be a number of seconds above 0.")
     values, store = parameters or {}, kg.store
     views = [store.resolve(at)] if at else []
-    user_query.prove_read_only(store.db, cypher, values, timeout)
-    if kg.uri:  # the private server has no plug-ins
-        user_query.refuse_plugin_functions(store.db, cypher)
-    return store.live.read(views, lambda transaction, _: user_query.run(transaction, cypher, values, max_rows), timeout)
+
+    def answer() -> "Rows":
+        user_query.prove_read_only(store.db, cypher, values, timeout, strict=strict)
+        if kg.uri:  # the private server has no plug-ins
+            user_query.refuse_plugin_functions(store.db, cypher)
+        return store.live.read(
+            views, lambda transaction, _: user_query.run(transaction, cypher, values, max_rows), timeout
+        )
+
+    store.live.whole_heads([view.revision.taxonomy for view in views] or None)  # waiting for a load is not timed
+    return user_query.within_limit(store.db, timeout, answer)

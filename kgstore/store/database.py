@@ -1,7 +1,6 @@
 """The connection to Neo4j: stored queries, transactions, and errors in kgstore's terms."""
 
 import re
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -13,6 +12,7 @@ import neo4j
 from neo4j.exceptions import AuthError, ConfigurationError, DriverError, IncompleteCommit, Neo4jError
 
 from kgstore.errors import InputError, LimitError, ServerError
+from kgstore.store.deadline import in_background
 
 T = TypeVar("T")
 Row = dict[str, Any]
@@ -23,6 +23,10 @@ _RETRY_SECONDS = 10
 
 class UnknownOutcomeError(ServerError):
     """The connection broke while a transaction was being committed."""
+
+
+def timed_out(seconds: float) -> LimitError:
+    return LimitError(f"The query ran past its limit of {seconds:g} s. Narrow it, or raise the timeout.")
 
 
 @cache
@@ -52,6 +56,8 @@ class Database:
             raise InputError(f"{uri!r} is not a Neo4j address. Write it as bolt://HOST:7687 or neo4j+s://HOST.")
         self.uri = uri
         self.name = database
+        self.overdue: set[object] = set()
+        """Users' queries that were given up on and that the server is still working at."""
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
         try:
             self._driver = neo4j.GraphDatabase.driver(
@@ -68,22 +74,15 @@ class Database:
 
     def verify(self) -> None:
         """Fail within seconds, where the driver would retry a dead server or wait on one that says nothing."""
-        failures: list[BaseException] = []
-
-        def connect() -> None:
+        with self._translated():
             try:
-                with self._translated():
-                    self._driver.verify_connectivity()
-            except Exception as error:
-                failures.append(error if isinstance(error, ServerError) else self._unreachable(str(error)))
-
-        attempt = threading.Thread(target=connect, daemon=True)
-        attempt.start()
-        attempt.join(2 * _CONNECT_SECONDS)
-        if attempt.is_alive():
-            raise self._unreachable("it does not answer")
-        if failures:
-            raise failures[0]
+                in_background(self._driver.verify_connectivity).result(2 * _CONNECT_SECONDS)
+            except TimeoutError:
+                raise self._unreachable("it does not answer") from None
+            except (DriverError, Neo4jError):
+                raise
+            except Exception as error:  # something that is not Neo4j answered
+                raise self._unreachable(str(error) or type(error).__name__) from error
 
     def close(self) -> None:
         self._driver.close()
@@ -151,7 +150,7 @@ class Database:
             raise self._unreachable(str(error)) from error
         except Neo4jError as error:
             if timeout and ("TimedOut" in error.code or "LockClientStopped" in error.code):
-                raise LimitError(f"The query ran past its limit of {timeout:g} s. Raise it with --timeout.") from error
+                raise timed_out(timeout) from error
             if "DatabaseNotFound" in error.code:
                 raise ServerError(f"Neo4j at {self.uri} has no database {self.name!r}. Set NEO4J_DATABASE.") from error
             raise ServerError(f"Neo4j at {self.uri} reports: {error.message} ({error.code})") from error

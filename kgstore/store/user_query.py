@@ -1,7 +1,8 @@
 """Running a user's Cypher, once its plan has shown that it only reads."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import wait
 from itertools import islice
 from typing import Any
 
@@ -9,8 +10,9 @@ from neo4j.exceptions import ClientError
 from neo4j.graph import Node, Path, Relationship
 from neo4j.time import Date, DateTime, Duration, Time
 
-from kgstore.errors import LimitError, QueryError
-from kgstore.store.database import Database, Row, Transaction
+from kgstore.errors import LimitError, QueryError, ServerError
+from kgstore.store.database import Database, Row, Transaction, timed_out
+from kgstore.store.deadline import in_background
 
 MAX_QUERY_LENGTH = 100_000
 ALLOWED_PROCEDURES = frozenset(
@@ -27,6 +29,11 @@ ALLOWED_PROCEDURES = frozenset(
         "db.schema.visualization",
     }
 )
+# Neo4j looks at the clock between rows, never inside an expression.
+_UNSTOPPABLE = re.compile(r"\b(?:range|reduce)\(|=~", re.IGNORECASE)
+_PLAIN_UNWIND = re.compile(r"^range\((?=[^\[]*\) AS \S+$)", re.IGNORECASE)
+_GRACE_SECONDS = 1
+_MAX_OVERDUE = 2
 _ADMINISTRATION = ("Show", "Terminate", "Administration")
 _ADMINISTRATION_REFUSED = "Administration commands are refused: `query` only reads the graph."
 
@@ -37,7 +44,7 @@ class Rows(list[Row]):
     columns: list[str]
 
 
-def prove_read_only(db: Database, query: str, parameters: Mapping[str, Any], timeout: float) -> None:
+def prove_read_only(db: Database, query: str, parameters: Mapping[str, Any], timeout: float, *, strict: bool) -> None:
     if len(query) > MAX_QUERY_LENGTH:
         raise LimitError(f"The query is longer than {MAX_QUERY_LENGTH:,} characters. Pass data as parameters.")
     if not query.strip():
@@ -54,6 +61,13 @@ def prove_read_only(db: Database, query: str, parameters: Mapping[str, Any], tim
     for name, details in _operators(summary.plan):
         if name.startswith(_ADMINISTRATION):
             raise QueryError(_ADMINISTRATION_REFUSED)
+        if strict and (
+            loop := _UNSTOPPABLE.search(_PLAIN_UNWIND.sub("", details) if name.startswith("Unwind") else details)
+        ):
+            raise QueryError(
+                f"{loop[0].rstrip('(')} is refused here, because Neo4j cannot stop it at the time limit. "
+                "Use UNWIND range(...), CONTAINS or an aggregation, or run it with `kgstore query`."
+            )
         if name.startswith("LoadCSV"):
             raise QueryError("LOAD CSV is refused: `query` reads only the graph. `kgstore import` loads files.")
         if name.startswith("ProcedureCall") and (procedure := details.partition("(")[0]) not in ALLOWED_PROCEDURES:
@@ -74,6 +88,18 @@ def refuse_plugin_functions(db: Database, query: str) -> None:
         # By its words alone, because spaces, comments and backticks may stand between them.
         if words.issuperset(re.findall(r"\w+", row["name"].casefold())):
             raise QueryError(f"The function {row['name']} comes from a plug-in, so it is not allowed.")
+
+
+def within_limit(db: Database, timeout: float, work: Callable[[], Rows]) -> Rows:
+    """Stop waiting at the limit, even if the server goes on; and do not let such queries pile up there."""
+    if len(db.overdue) >= _MAX_OVERDUE:
+        raise ServerError("Neo4j is still working at earlier queries that ran past their limit. Wait, or restart it.")
+    future = in_background(work)
+    if not wait([future], timeout + _GRACE_SECONDS).done:
+        db.overdue.add(future)
+        future.add_done_callback(db.overdue.discard)
+        raise timed_out(timeout)
+    return future.result()
 
 
 def run(transaction: Transaction, query: str, parameters: Mapping[str, Any], max_rows: int) -> Rows:

@@ -14,6 +14,10 @@ from kgstore.store.database import Database, Row
 # Past this many ids, and this share of the taxonomy, one scan is cheaper than a seek for each.
 _MANY_IDS = 500
 _LARGE_SHARE = 0.3
+# A walk up a deep chain, or a long run of edits, takes a trip for each step. A trip costs as much as reading this many
+# concepts, so once the trips have cost more than the whole, read the whole.
+_CONCEPTS_PER_TRIP = 200
+_FREE_TRIPS = 50
 
 
 class Place(msgspec.Struct, frozen=True):
@@ -48,6 +52,7 @@ class RevisionView:
         self.place = msgspec.convert(node, Place)
         self._records: dict[str, list[Record]] = {}
         self._used: set[str] = set()
+        self._trips = 0
         self._snapshot: Snapshot | None = None
 
     def snapshot(self) -> Snapshot:
@@ -103,7 +108,8 @@ class RevisionView:
             yield row["line"], row["seq"], list(replay(row["states"], records).values())
 
     def _whole_for(self, ids: Collection[str]) -> Snapshot | None:
-        if len(ids) > max(_MANY_IDS, _LARGE_SHARE * self.place.concepts):
+        size = self.place.concepts
+        if len(ids) > max(_MANY_IDS, _LARGE_SHARE * size) or self._trips > _FREE_TRIPS + size / _CONCEPTS_PER_TRIP:
             return self.snapshot()
         return self._snapshot
 
@@ -121,6 +127,7 @@ class RevisionView:
         self._records.update(found)
 
     def _visible(self, query: str, **parameters: object) -> list[Row]:
+        self._trips += 1
         return self._db.read(query, taxonomy=self.revision.taxonomy, tips=self.place.tip_by_line, **parameters)
 
     def _read_all(self) -> Iterable[Record]:

@@ -232,7 +232,7 @@ def _add_tool_routes(kg: KGStore, route: Callable[..., Callable[[Route], Route]]
         """Read-only Cypher, of up to 10,000 rows; page with SKIP and LIMIT."""
         revision = kg.revision(at) if at else None
         fixed = revision.ref if revision else None
-        rows = kg.query(cypher, parameters, at=fixed, timeout=timeout, max_rows=MAX_QUERY_ROWS)
+        rows = kg.query(cypher, parameters, at=fixed, timeout=timeout, max_rows=MAX_QUERY_ROWS, strict=True)
         return as_json(Answer(rows.columns, list(rows)), headers={"ETag": f'"{revision.id}"'} if revision else None)
 
     @route("/corpora/{name:path}/complete", list[str])

@@ -1,7 +1,7 @@
 import pytest
 
 from kgstore import ConflictError
-from kgstore.errors import InputError, NotFoundError
+from kgstore.errors import CycleError, InputError, NotFoundError
 from kgstore.model import Ref
 from tests.trees import FOOD, pairs, store, tree
 
@@ -144,3 +144,12 @@ def test_a_deleted_taxonomy_leaves_nothing_and_frees_its_name(kg, food, driver):
     assert not driver.execute_query("MATCH (n) WHERE n.taxonomy = $t OR n.name = $t RETURN n", t=food).records
     store(kg, food, "a<b")
     assert kg.show(food) == tree("a<b")
+
+
+def test_a_deep_chain_is_not_walked_one_trip_at_a_time(kg, name, monkeypatch):
+    store(kg, name, " ".join(f"n{level + 1}<n{level}" for level in range(1500)))
+    trips, read = [], kg.store.db.read
+    monkeypatch.setattr(kg.store.db, "read", lambda query, **values: trips.append(query) or read(query, **values))
+    with pytest.raises(CycleError, match=r"n0 -> n1500 .* \(1,482 more\)"):
+        change(kg, name, "move", "n0", "n1500")
+    assert len(trips) < 100

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import neo4j
 import pytest
 
-from kgstore.errors import LimitError, QueryError
+from kgstore.errors import LimitError, QueryError, ServerError
 from kgstore.model import Concept, Snapshot
 from kgstore.store import live, user_query
 from tests.trees import FOOD, store
@@ -86,6 +86,35 @@ def test_limits(kg, food, monkeypatch):
     monkeypatch.setattr(live, "MAX_ROLLED_BACK_CHANGES", 3)
     with pytest.raises(LimitError, match="kgstore checkout"):
         kg.query("RETURN 1", at=f"{food}~1")
+
+
+@pytest.mark.parametrize(
+    "cypher",
+    [
+        "RETURN REDUCE(sum = 0, n IN [1, 2] | sum + n) AS x",
+        "UNWIND [n IN `range`(1, 3) | n] AS x RETURN x",
+        "UNWIND range(1, size([n IN range(1, 3) | n])) AS x RETURN x",
+        "MATCH (c:Concept) WHERE c.name =~ 'f.*' RETURN count(c)",
+        "RETURN COUNT { MATCH (c:Concept) WHERE c.name =~ 'f.*' } AS x",
+    ],
+)
+def test_strict_refuses_what_the_server_cannot_interrupt(kg, food, cypher):
+    assert kg.query(cypher)
+    with pytest.raises(QueryError, match="cannot stop it"):
+        kg.query(cypher, strict=True)
+
+
+def test_strict_allows_loops_over_rows_and_those_words_as_text(kg):
+    assert kg.query("UNWIND range(1, 2) AS n RETURN n, 'range(' AS text", strict=True)[1] == {"n": 2, "text": "range("}
+
+
+def test_queries_that_the_server_does_not_end_are_given_up_and_do_not_pile_up(monkeypatch):
+    monkeypatch.setattr(user_query, "_GRACE_SECONDS", 0)
+    db, ended = SimpleNamespace(overdue=set()), threading.Event()
+    for error in (LimitError, LimitError, ServerError):
+        with pytest.raises(error):
+            user_query.within_limit(db, 0.01, ended.wait)
+    ended.set()
 
 
 def test_outputs_and_parameters(food, cli):

@@ -117,9 +117,10 @@ def test_cypher_only_reads_and_keeps_to_its_limits(site, food):
         query("LOAD CSV FROM 'file:///terms.csv' AS row RETURN row"),
         query("UNWIND range(0, 10000) AS n RETURN n"),
         query("RETURN 1", timeout=3600),
+        query("RETURN range(1, 3)"),
         query("RETURN $n", parameters={"n": 2**70}),
     ]
-    assert [reply.status_code for reply in refused] == [400] * 5
+    assert [reply.status_code for reply in refused] == [400] * 6
 
 
 def test_errors_name_their_cause(get):

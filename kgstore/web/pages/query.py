@@ -1,5 +1,7 @@
 """A box for read-only Cypher."""
 
+from typing import Any
+
 import msgspec
 from nicegui import run, ui
 
@@ -15,7 +17,7 @@ ORDER BY children DESC LIMIT 20"""
 
 async def page(work: Workspace) -> None:
     async def answer() -> None:
-        limits = {"timeout": MAX_QUERY_SECONDS, "max_rows": MAX_QUERY_ROWS}
+        limits: dict[str, Any] = {"timeout": MAX_QUERY_SECONDS, "max_rows": MAX_QUERY_ROWS, "strict": True}
         button.props("loading")
         try:
             rows = await run.io_bound(
