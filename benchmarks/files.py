@@ -25,6 +25,8 @@ from kgstore.server.control import PrivateServer
 
 BIN = Path(sys.executable).parent
 RDF_FILES = ("unesco-thesaurus.ttl", "physh-skos-2.7.0.ttl", "edam-1.25.owl")
+JIT_ROUNDS = 12
+"""A new server spends its first imports, by either side, compiling itself."""
 PLANTS = ("plant-ontology-2021-08-13.obo", "plant-ontology-2026-01-09.obo")
 
 
@@ -50,13 +52,21 @@ class Benchmark:
 
         with neo4j.GraphDatabase.driver(credentials.uri, auth=("neo4j", credentials.password)) as driver:
             driver.execute_query("CREATE CONSTRAINT n10s_unique_uri FOR (r:Resource) REQUIRE r.uri IS UNIQUE")
+
+            def reset() -> None:
+                driver.execute_query("MATCH (r:Resource) DETACH DELETE r")
+
+            for _ in range(JIT_ROUNDS):
+                self.imported(RDF_FILES[1])
+                peer(self.data / RDF_FILES[1])
+                reset()
             for path in (self.data / name for name in RDF_FILES):
                 self.compare(
                     f"import {path.name}",
                     lambda path=path: self.kg.import_(path, next(self.names)),
                     "rdflib-neo4j",
                     lambda path=path: peer(path),
-                    reset=lambda: driver.execute_query("MATCH (r:Resource) DETACH DELETE r"),
+                    reset,
                 )
 
     def export(self) -> None:
@@ -110,7 +120,10 @@ class Benchmark:
         theirs: Callable[[], object],
         reset: Callable[[], object] = lambda: None,
     ) -> None:
-        times = interleaved({"kgstore": ours, peer: theirs, "reset": reset}, self.rounds, warm_up=2)
+        times = interleaved(
+            {"kgstore": ours, peer: theirs, "reset": reset},
+            self.rounds,
+        )
         own, other = times["kgstore"], times[peer]
         print(f"| {job} | {own:.2f} s | {peer} | {other:.2f} s | {other / own:.1f}x |", flush=True)
 

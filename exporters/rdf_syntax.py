@@ -23,7 +23,6 @@ _HEADERS = {(rdf.TYPE, rdf.term(short)) for short in ("owl:Ontology", "skos:Conc
 _PREFIX = re.compile(r"([A-Za-z]([A-Za-z0-9_-]*[A-Za-z0-9_])?)?")
 _LOCAL = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]*")
 _XML_NAME_AT_END = re.compile(r"[^\W\d][\w.-]*\Z")
-_NEEDS_CARE_IN_XML = re.compile(r"[\\&<>]|--")
 _MAX_INLINE_DEPTH = 12
 
 
@@ -114,6 +113,13 @@ def rdf_xml(graph: Graph, prefixes: dict[str, str]) -> str:
             return f'rdf:nodeID="{node[2:]}"'
         return f'rdf:{attribute}="{escape(node[1:-1])}"'
 
+    @cache
+    def annotation(rest: str) -> str:
+        """The attribute for a literal's `@lang` or `^^<datatype>`."""
+        if rest.startswith("@") and "--" in rest:
+            raise InputError(f"RDF/XML cannot hold the text direction in {rest}. Export Turtle or JSON-LD.")
+        return f' xml:lang="{rest[1:]}"' if rest.startswith("@") else rest and f" {reference(rest[2:], 'datatype')}"
+
     declarations = "".join(f"\n    xmlns:{name}={quoteattr(iri)}" for iri, name in namespaces.items())
     if rdf.XML_BASE in prefixes:
         declarations += f"\n    xml:base={quoteattr(prefixes[rdf.XML_BASE])}"
@@ -125,13 +131,12 @@ def rdf_xml(graph: Graph, prefixes: dict[str, str]) -> str:
             if o[0] != '"':
                 lines.append(f"    <{tag} {reference(o, 'resource')}/>")
                 continue
-            text, lang, datatype = rdf.parse_literal(o)
-            if _NEEDS_CARE_IN_XML.search(o):
-                if NOT_IN_XML.search(text) or "--" in lang:
+            text, _, rest = o[1:].rpartition('"')
+            if "\\" in text or "&" in text or "<" in text or ">" in text:
+                text = escape(rdf.parse_literal(o)[0], {"\r": "&#13;"})
+                if NOT_IN_XML.search(text):
                     raise InputError(f"RDF/XML cannot hold the text {o[:80]} of {subject}. Export Turtle or JSON-LD.")
-                text = escape(text, {"\r": "&#13;"})
-            attribute = f' xml:lang="{lang}"' if lang else datatype and f" {reference(datatype[2:], 'datatype')}"
-            lines.append(f"    <{tag}{attribute}>{text}</{tag}>")
+            lines.append(f"    <{tag}{annotation(rest)}>{text}</{tag}>")
         lines.append("  </rdf:Description>")
     return "\n".join([*lines, "</rdf:RDF>\n"])
 
