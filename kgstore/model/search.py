@@ -24,7 +24,8 @@ class Hit(NamedTuple):
     """Sorts best first."""
 
     tier: int
-    is_synonym: bool
+    standing: int
+    """0 for a name, 1 for a label or synonym, and 2 more if the concept is deprecated."""
     length: int
     text: str
     id: str
@@ -49,7 +50,7 @@ def search_key(text: str) -> str:
 class _Keys:
     """Sorted keys, walked as a trie, so that no search costs more on a larger taxonomy."""
 
-    def __init__(self, postings: dict[str, list[tuple[bool, str, str]]]) -> None:
+    def __init__(self, postings: dict[str, list[tuple[int, str, str]]]) -> None:
         self.postings = dict(postings)
         self._sorted = [*sorted(postings), _LAST]
 
@@ -95,7 +96,7 @@ class NameIndex:
         for concept in concepts:
             others = {text.value for text in (*concept.labels, *concept.synonyms)} - {concept.name}
             for text in (concept.name, *others):
-                key, posting = search_key(text), (text != concept.name, text, concept.id)
+                key, posting = search_key(text), ((text != concept.name) + 2 * concept.deprecated, text, concept.id)
                 whole[key].append(posting)
                 for _ in range(_INNER_WORDS):
                     if not (key := key.partition(" ")[2]):
@@ -129,10 +130,10 @@ def _hits(layer: Layer, query: str, typos: int) -> Iterator[Hit]:
         # Longest first: dropping the last letter is a correction too, and fits many more names.
         prefixes = sorted(set(keys.corrections(query[:fixed], query[fixed:], typos)), key=lambda p: (-len(p), p))
         found = (
-            Hit(3 + inner if typos else 2 if inner else key != query, is_synonym, len(key), text, identifier)
+            Hit(3 + inner if typos else 2 if inner else key != query, standing, len(key), text, identifier)
             for prefix in prefixes
             for key in keys.starting(prefix)
-            for is_synonym, text, identifier in keys.postings[key]
+            for standing, text, identifier in keys.postings[key]
             if identifier not in hidden
         )
         yield from islice(found, MAX_MATCHES)
