@@ -79,7 +79,8 @@ def _decoded(stream: IO[bytes]) -> str:
 
 
 def _from_html(markup: str | bytes) -> tuple[None, str, str]:
-    from bs4 import BeautifulSoup, NavigableString, Tag
+    from bs4 import BeautifulSoup
+    from bs4.element import NavigableString, Tag
 
     page = BeautifulSoup(markup, "html.parser")
     heading = page.title or page.h1

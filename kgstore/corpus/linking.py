@@ -69,9 +69,15 @@ def link_terms(
     for term, iri in refuted:
         candidates[term] = [entity for entity in candidates[term] if entity.iri != iri]
     linking = _choose(candidates, supported, names)
+    # "Illness" and "disease" may both link to one entity, whose subclasses must not appear under each.
+    labels = {entity.iri: loose_key(entity.label) for entities in candidates.values() for entity in entities}
+    type_terms: dict[str, str] = {}
+    for term, iri in sorted(linking.links.items(), key=lambda link: loose_key(link[0]) != labels[link[1]]):
+        type_terms.setdefault(iri, term)
     pairs = {
         (child.term, parent.term): Pair(child.term, parent.term, LINK, _SCORE_BY_STEPS[steps], relation)
         for child, parent, relation, steps in sorted(linking.claims, key=lambda claim: (-claim.steps, claim))
+        if type_terms[parent.iri] == parent.term
     }
     return linking.links, without_cycles(pairs.values())
 

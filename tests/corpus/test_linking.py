@@ -232,6 +232,13 @@ def test_a_taxonomy_of_the_store_as_the_source(kg, instruments, example_document
     assert set(edges(f"{instruments}-new")) == {("organ", "musical instrument"), ("violin", "musical instrument")}
 
 
+def test_two_terms_for_one_entity_do_not_double_its_subtree(read, dump):
+    _, terminology = read("We saw a violin. It is a string instrument. Some say chordophone.")
+    links, pairs = linking.link_terms(terminology, wikidata_dump(dump, silent), Fits(), None)
+    assert links["string instrument"] == links["chordophone"]
+    assert [(pair.child, pair.parent) for pair in pairs] == [("violin", "chordophone")]
+
+
 class Fits:
     """A type model by which the organ is no instrument."""
 
