@@ -24,9 +24,11 @@ from kgstore.induction.problem import Problem
 from kgstore.induction.settings import DEFAULT_MLM
 from kgstore.induction.shortlist import Shortlist, shortlist
 from kgstore.induction.signals import Reader
+from kgstore.providers.encoder import load_encoder
 
-_STAGES = ("first", "second", "third")
 _JOBS = ("rooted", "place", "score", "rootless", "rootless", "forest", "open forest")
+# By member: the share of parents that the projections do not see, and the weight of trees from outside WordNet.
+_CONDITIONS = {"trusting": (0.0, 1), "wary": (0.7, 3)}
 _TREES_WITH_FILTER = 250  # of wordnet/train; the filter is most of the cost
 
 
@@ -38,13 +40,18 @@ class TreeReader(Reader):
         self._rows = {term: row for row, term in enumerate(tree.terms)}
         self._embeddings = super().embed(tree.terms)
         self._gaps = super().gaps(tree.terms) if mlm else None
+        self._normalisers = super().normalisers(self._gaps) if mlm else None
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         are_terms = all(text in self._rows for text in texts)
         return self._embeddings[[self._rows[text] for text in texts]] if are_terms else super().embed(texts)
 
     def gaps(self, queries: Sequence[str]) -> np.ndarray:
-        return self._gaps[[self._rows[query] for query in queries]]
+        self._asked = [self._rows[query] for query in queries]
+        return self._gaps[self._asked]
+
+    def normalisers(self, gaps: np.ndarray) -> np.ndarray:
+        return self._normalisers[self._asked]
 
 
 @dataclass
@@ -54,6 +61,7 @@ class Example:
     vectors: np.ndarray
     right: np.ndarray
     logits: np.ndarray | None = None
+    weight: int = 1
 
     def features(self) -> np.ndarray:
         if self.logits is None:
@@ -157,7 +165,8 @@ def fit_stage(name: str, examples: list[Example]) -> Weights:
     possible = np.concatenate([e.problem.open_roots | (e.pairs.children != e.pairs.parents) for e in examples])
     counts = np.concatenate([np.diff(e.pairs.starts, append=len(e.right)) for e in examples])
     starts = counts.cumsum() - counts
-    answered = torch.tensor(np.flatnonzero(np.add.reduceat(right, starts)))
+    weights = np.repeat([e.weight for e in examples], [len(e.pairs.starts) for e in examples])
+    answered = torch.tensor(np.repeat(np.arange(len(starts)), weights * np.logical_or.reduceat(right, starts)))
     counts, starts, right, possible = map(torch.tensor, (counts, starts, right, possible))
     torch.manual_seed(0)
     network = _perceptron([inputs.shape[1], 96, 48, 1], 0.1)
@@ -170,23 +179,33 @@ def fit_stage(name: str, examples: list[Example]) -> Weights:
         logits = torch.full(rows.shape, -1e4).masked_scatter(present, network(inputs[rows[present]]))
         return torch.nn.functional.cross_entropy(logits, (right[rows] & present).int().argmax(1))
 
-    _optimise(list(network.parameters()), 2500, 4e-3, 0.2, loss)
+    _optimise(list(network.parameters()), 4000, 4e-3, 0.2, loss)
     return _weights(name, network, mean, scale)
 
 
-def prepare(data: Path, wordnet_folder: Path, cache: Path) -> tuple[Networks, list[Example], dict[str, list[Example]]]:
+def prepare(
+    member: str, data: Path, wordnet_folder: Path, cache: Path
+) -> tuple[Networks, list[Example], dict[str, list[Example]]]:
     """The fitted projections, the examples to fit the stages on, and those to tune on."""
     rng = random.Random(0)
+    hidden_share, outside_weight = _CONDITIONS[member]
     banned = training_trees.held_out_terms(data)
     wordnet = training_trees.read_wordnet(wordnet_folder)
     nouns = wordnet.without(banned)
     small = training_trees.wordnet_training_trees(data, wordnet, banned)
     others = training_trees.other_trees(data, banned, fitted=True)
     with_filter = [*small[:_TREES_WITH_FILTER], *training_trees.cut(nouns, 96, "fitting"), *chain(*others.values())]
+    # Most of WordNet is words that no small model knows, and most of users' terms are not.
+    counts = load_encoder().token_counts(list(nouns.names.values()))
+    common = nouns.without(
+        {name for name, n in zip(nouns.names.values(), counts, strict=True) if n > len(name.split())}
+    )
+    with_filter += training_trees.cut(common, 60, "common")
     without_filter = small[_TREES_WITH_FILTER:] + training_trees.cut(nouns, 12, "huge", largest=900)
     tuning = {
         "wordnet/dev": read_trees(data / DEV_SET),
         "WordNet cuts": training_trees.cut(nouns, 15, "tuning"),
+        "common nouns": training_trees.cut(common, 12, "common tuning"),
         **training_trees.other_trees(data, banned, fitted=False),
     }
     fitted = {child for tree in with_filter + without_filter for child, _ in tree.edges}
@@ -194,6 +213,12 @@ def prepare(data: Path, wordnet_folder: Path, cache: Path) -> tuple[Networks, li
 
     # The stages must meet the projections on terms that those have not seen, as they will in use.
     unseen = banned | fitted | {child for tree in chain(*tuning.values()) for child, _ in tree.edges}
+    # A projection sends a field that it does not know to the nearest one that it does.
+    parents = sorted({parent for tree in with_filter + without_filter for _, parent in tree.edges})
+    hidden = set(rng.sample(parents, int(hidden_share * len(parents))))
+    unseen |= {
+        name for node, name in wordnet.names.items() if wordnet.names.get(next(wordnet.ancestors(node), "")) in hidden
+    }
     trained = Networks(fit_projections(wordnet, unseen, Reader(None, folder=cache), rng))
     examples = []
     for trees, models in ((with_filter, (DEFAULT_MLM, None)), (without_filter, (None,))):
@@ -201,6 +226,13 @@ def prepare(data: Path, wordnet_folder: Path, cache: Path) -> tuple[Networks, li
             readers, defined = [TreeReader(tree, mlm, cache) for mlm in models], rng.random() < 0.3
             examples.append(example(tree, "rooted", readers[0], trained, rng, defined=False))
             examples += [example(tree, rng.choice(_JOBS), reader, trained, rng, defined) for reader in readers]
+            for _ in range(len(tree.edges) // 12):
+                twig, job = training_trees.twig(tree, rng), rng.choice(("rooted", "rooted", *_JOBS))
+                if len(twig.edges) > 1:
+                    examples.append(example(twig, job, rng.choice(readers), trained, rng, defined))
+    elsewhere = {term for tree in chain(*others.values()) for term in tree.terms}
+    for each in examples:
+        each.weight = outside_weight if elsewhere.issuperset(each.problem.names) else 1
     checks = {
         name + suffix: [example(t, "rooted", TreeReader(t, mlm, cache), trained, rng, defined=False) for t in trees]
         for name, trees in tuning.items()
@@ -209,18 +241,13 @@ def prepare(data: Path, wordnet_folder: Path, cache: Path) -> tuple[Networks, li
     return trained, examples, checks
 
 
-def fit_stages(trained: Networks, examples: list[Example], checks: dict[str, list[Example]]) -> None:
-    for stage in _STAGES:
+def fit_stages(member: str, trained: Networks, examples: list[Example], checks: dict[str, list[Example]]) -> None:
+    for stage in (f"{member}.first", f"{member}.second"):
         trained.weights |= fit_stage(stage, examples)
         for each in chain(examples, *checks.values()):
             each.logits = trained.apply(stage, each.features())[:, 0]
         scores = (f"{name} {np.mean([each.accuracy() for each in group]):.1%}" for name, group in checks.items())
         print(f"{stage}: {'; '.join(scores)}", flush=True)
-
-
-def save(trained: Networks) -> None:
-    target = Path(networks.__file__).with_name("combiner.safetensors")
-    target.write_bytes(safetensors.numpy.save({name: w.astype(np.float16) for name, w in trained.weights.items()}))
 
 
 def main() -> None:
@@ -229,9 +256,16 @@ def main() -> None:
     parser.add_argument("--wordnet", type=Path, required=True, help="the folder with WordNet 3.0's data.noun")
     parser.add_argument("--cache", type=Path, required=True, help="where to keep the pretrained models' outputs")
     options = parser.parse_args()
-    trained, examples, checks = prepare(options.data, options.wordnet, options.cache)
-    fit_stages(trained, examples, checks)
-    save(trained)
+    weights = {}
+    for member in networks.MEMBERS:
+        trained, examples, checks = prepare(member, options.data, options.wordnet, options.cache)
+        fit_stages(member, trained, examples, checks)
+        weights |= trained.weights
+    # Users' terms are mostly common ones, which the projections that ship should have seen.
+    wordnet, banned = training_trees.read_wordnet(options.wordnet), training_trees.held_out_terms(options.data)
+    weights |= fit_projections(wordnet, banned, Reader(None, folder=options.cache), random.Random(0))
+    target = Path(networks.__file__).with_name("combiner.safetensors")
+    target.write_bytes(safetensors.numpy.save({name: values.astype(np.float16) for name, values in weights.items()}))
 
 
 if __name__ == "__main__":

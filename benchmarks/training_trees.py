@@ -131,6 +131,14 @@ def cut(source: Hierarchy, count: int, seed: str, largest: int = 140) -> list[Tr
     return [tree for tree in trees if len(tree.edges) >= 8]
 
 
+def twig(tree: Tree, rng: random.Random) -> Tree:
+    """A handful of the tree's terms, as in a first try of the tool."""
+    source = Hierarchy(dict(sorted(tree.edges)), {term: term for term in tree.terms}, tree.definitions)
+    picked = rng.sample(sorted(source.parent), rng.randint(1, 6))
+    above = [ancestor for node in picked for ancestor in source.ancestors(node) if rng.random() < 0.6]
+    return source.tree(picked + above, tree.root)
+
+
 def held_out_terms(data: Path) -> set[str]:
     """The terms of every test set and of the dev trees."""
     files = [*TEST_SETS.values(), *WHOLE_SETS.values(), DEV_SET]

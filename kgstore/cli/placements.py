@@ -68,7 +68,7 @@ def _say_notes(result: Induced) -> None:
         say(f"Resumed run {result.run} after its {result.resumed_layers} stored layer(s).")
     if result.unanswered:
         say(
-            f"The model gave no usable parent for {result.unanswered:,} of {result.to_place:,} terms; local evidence placed them."
+            f"Local evidence alone placed {result.unanswered:,} of {result.to_place:,} terms; the model gave no parent."
         )
 
 

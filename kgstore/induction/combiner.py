@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from kgstore.induction.networks import Networks
+from kgstore.induction.networks import MEMBERS, Networks
 from kgstore.induction.problem import Problem
 from kgstore.induction.ranking_filter import Floats
 from kgstore.induction.shortlist import Shortlist
@@ -15,11 +15,12 @@ _PAIRS_AT_ONCE = 20_000
 
 
 def combine(problem: Problem, pairs: Shortlist, vectors: Floats, networks: Networks) -> Floats:
-    logits = networks.apply("first", pairs.features)[:, 0]
-    for name in ("second", "third"):
+    opinions = []
+    for member in MEMBERS:
+        logits = networks.apply(f"{member}.first", pairs.features)[:, 0]
         features = np.column_stack([pairs.features, context_features(problem, pairs, vectors, logits)])
-        logits = networks.apply(name, features)[:, 0]
-    return without_new_roots(problem, pairs, logits)
+        opinions.append(networks.apply(f"{member}.second", features)[:, 0])
+    return without_new_roots(problem, pairs, np.mean(opinions, 0))
 
 
 def without_new_roots(problem: Problem, pairs: Shortlist, logits: Floats) -> Floats:

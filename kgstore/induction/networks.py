@@ -8,6 +8,8 @@ import safetensors.numpy
 
 from kgstore.induction.ranking_filter import Floats
 
+MEMBERS = ("trusting", "wary")
+"""Two combiners, which are averaged: one fitted on fields that the projections know, one on fields new to them."""
 _ROWS_AT_ONCE = 50_000
 
 Weights = dict[str, Floats]
@@ -16,8 +18,8 @@ Weights = dict[str, Floats]
 class Networks:
     """Perceptrons by name.
 
-    `as_child` and `as_parent` project name embeddings so that their dot product says "is a kind of". `first` scores a
-    pair from its own features; `second` also sees where `first` puts all the other terms.
+    `as_child` and `as_parent` project name embeddings so that their dot product says "is a kind of". A member's `first`
+    scores a pair from its own features; its `second` also sees where `first` puts all the other terms.
     """
 
     def __init__(self, weights: Weights) -> None:

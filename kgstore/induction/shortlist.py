@@ -18,6 +18,7 @@ _CELLS_PER_BLOCK = 1_000_000
 _REFERENCE_NODES = 1_000
 _NEIGHBOURS = 8
 _PER_VIEW = 6
+_BLENDED = 20
 _FILTER_VIEWS = 3
 
 
@@ -102,6 +103,8 @@ class _Maker:
             np.log(appeal / appeal.max() + 1e-3),
             _standardised(usual_logit),
             self._is_root,
+            np.log(np.clip(self._signals.token_counts, 1, 12)),
+            np.minimum(self._signals.token_counts / np.array([len(name.split()) for name in self._problem.names]), 4),
         ]
         spelling = np.array([self._forms.of_name(node) for node in range(size)])
         return np.column_stack([*columns, spelling]).astype(np.float32), appeal
@@ -119,17 +122,19 @@ class _Maker:
                 views += [np.log(ensemble_scores(logits[row], child)), logits[row].mean(0), surprise]
             for view in views:
                 view[child] = view.min()
-            rows.append(self._row(child, views))
+            rows.append(self._row(child, views, None if logits is None else logits[row]))
         return rows
 
-    def _row(self, child: int, views: list[Floats]) -> tuple[Nodes, Floats, Floats, Nodes]:
+    def _row(self, child: int, views: list[Floats], logits: Floats | None) -> tuple[Nodes, Floats, Floats, Nodes]:
         neighbours = _best(views[0], min(_NEIGHBOURS, len(views[0]) - 1))
         mentioned = self._forms.mentioned(self._problem.definitions.get(child, "")[:300])
         parents = self._choose(child, views, neighbours, mentioned)
         verdicts = np.zeros((len(parents), 2), np.float32)
         if self._signals.filter:
             verdicts[:] = np.column_stack([np.exp(views[2][parents]), ranks(views[2], parents)])
-        pair = self._pair_features(child, parents, views, mentioned)
+        pair = np.column_stack(
+            [self._pair_features(child, parents, views, mentioned), self._probabilities(child, parents, logits)]
+        )
         pair[0] = 0
         setting = [
             np.log(min(len(self._problem.ids), 500)),
@@ -151,12 +156,22 @@ class _Maker:
         if not problem.only_evidence:
             for view in views:
                 picks.update(_best(np.where(allowed, view, -np.inf), _PER_VIEW).tolist())
+            blend = sum(map(_standardised, views[1:]), 1.5 * _standardised(views[0]))
+            picks.update(_best(np.where(allowed, blend, -np.inf), _BLENDED).tolist())
             picks.update(_best(np.where(allowed & self._is_root, views[1], -np.inf), 3).tolist())
             picks.update(self._popular.tolist(), self._forms.endings(child)[:_PER_VIEW], list(mentioned)[:_PER_VIEW])
             picks.update(list(self._forms.mentioned(problem.names[child]))[:_PER_VIEW])
             picks.update(parent for near in neighbours.tolist() for parent in problem.known.get(near, ())[:3])
         chosen = {pick for pick in picks if allowed[pick]}.union(problem.known.get(child, ())) - {child}
         return np.array([child, *sorted(chosen)])
+
+    def _probabilities(self, child: int, parents: Nodes, logits: Floats | None) -> Floats:
+        """Ranks hide whether the masked model knows the term at all; its probabilities show it."""
+        if logits is None:
+            return np.zeros((len(parents), 4), np.float32)
+        chances = np.exp(logits[:, parents] - self._signals.normalisers[child][:, None])
+        mean, best = chances.mean(0), chances.mean(0)[1:].max(initial=0)
+        return np.column_stack([np.log1p(mean * 1e4), np.sqrt(mean), np.sqrt(chances.max(0)), mean / (best + 1e-3)])
 
     def _pair_features(self, child: int, parents: Nodes, views: list[Floats], mentioned: dict[int, int]) -> Floats:
         columns = []

@@ -1,7 +1,7 @@
 """What the pretrained models say about a problem's names."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +15,7 @@ from kgstore.induction.scratch import digest, write_whole
 from kgstore.progress import Progress, silent
 
 if TYPE_CHECKING:
+    from kgstore.providers.encoder import Encoder
     from kgstore.providers.masked_lm import MaskedLM
 
 _CHUNK = 256
@@ -25,9 +26,12 @@ _REFERENCE_QUERIES = 24
 class Signals:
     names: Floats
     """A unit vector for each node."""
+    token_counts: list[int]
     definitions: dict[int, Floats]
     """A unit vector for each node of the pool that has a definition."""
-    filter: RankingFilter | None
+    filter: RankingFilter | None = None
+    normalisers: dict[int, Floats] = field(default_factory=dict)
+    """By query and template: what turns the filter's logits into log-probabilities."""
 
 
 class Reader:
@@ -48,16 +52,19 @@ class Reader:
         defined = [node for node in problem.pool if node in problem.definitions]
         texts = [problem.definitions[node] for node in defined]
         definitions = dict(zip(defined, self.embed(texts), strict=True)) if texts else {}
+        counts = self._encoder().token_counts(names)
         if anchors is None:
-            return Signals(vectors, definitions, None)
+            return Signals(vectors, counts, definitions)
         # An anchor's usual logit cannot be told from a handful of queries.
         queries = sorted({*problem.pool, *spread(len(names), _REFERENCE_QUERIES)})
-        return Signals(vectors, definitions, RankingFilter(queries, self.gaps([names[at] for at in queries]), anchors))
+        gaps = self.gaps([names[at] for at in queries])
+        normalisers = dict(zip(queries, self.normalisers(gaps), strict=True))
+        return Signals(vectors, counts, definitions, RankingFilter(queries, gaps, anchors), normalisers)
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        from kgstore.providers.encoder import DEFAULT_ENCODER, load_encoder
+        from kgstore.providers.encoder import DEFAULT_ENCODER
 
-        return self._in_chunks("Embedding terms", DEFAULT_ENCODER, texts, load_encoder().encode).astype(np.float32)
+        return self._in_chunks("Embedding terms", DEFAULT_ENCODER, texts, self._encoder().encode).astype(np.float32)
 
     def gaps(self, queries: Sequence[str]) -> NDArray[np.float16]:
         model = self._masked_lm()
@@ -67,6 +74,15 @@ class Reader:
             queries,
             lambda chunk: model.gaps(sentences(chunk)).reshape(len(chunk), len(TEMPLATES), -1),
         )
+
+    def normalisers(self, gaps: NDArray[np.float16]) -> Floats:
+        chunks = (gaps[start : start + _CHUNK].astype(np.float32) for start in range(0, len(gaps), _CHUNK))
+        return np.concatenate([self._masked_lm().normalisers(chunk) for chunk in chunks])
+
+    def _encoder(self) -> "Encoder":
+        from kgstore.providers.encoder import load_encoder
+
+        return load_encoder()
 
     def _masked_lm(self) -> "MaskedLM":
         from kgstore.providers.masked_lm import load_masked_lm

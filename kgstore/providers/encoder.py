@@ -30,6 +30,10 @@ class Encoder:
             vectors[positions] = torch.nn.functional.normalize(pooled).cpu().numpy()
         return vectors
 
+    def token_counts(self, texts: Sequence[str]) -> list[int]:
+        """A word that takes few tokens is a common one, which models know better."""
+        return [len(row) for row in self._tokenizer(list(texts), add_special_tokens=False, verbose=False)["input_ids"]]
+
 
 @cache
 def load_encoder(name: str = DEFAULT_ENCODER) -> Encoder:

@@ -54,6 +54,10 @@ class MaskedLM:
         vectors = [self._vocabulary[row or [self._tokenizer.unk_token_id]].mean(0) for row in rows]
         return torch.stack(vectors).numpy()
 
+    def normalisers(self, gaps: NDArray[np.float32]) -> NDArray[np.float32]:
+        """What to subtract from each gap's logits to make them log-probabilities."""
+        return (torch.from_numpy(gaps) @ self._vocabulary.T).logsumexp(-1).numpy()
+
     def _keep_masked_positions(self, module: torch.nn.Module, inputs: Any, output: Any) -> None:
         states = output.last_hidden_state
         output.last_hidden_state = states[torch.arange(len(states)), self._masked.columns, None]
