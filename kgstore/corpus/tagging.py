@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 # Noun phrases are read off the tags. The parser and the entity recogniser would take three quarters of the time.
 _UNUSED = ["parser", "senter", "ner", "attribute_ruler", "lemmatizer"]
 _PASSAGES_AT_ONCE = 16
-# The threads of a Dask worker share the pipeline, and leaving a memory zone frees what any of them holds.
+# spaCy keeps every word that it has seen, so it is loaded afresh at this many. A memory zone would free them too, but
+# turns the tokenizer's cache off.
+_MOST_STRINGS = 400_000
+# The threads of a Dask worker or a web server share the pipeline.
 _ONE_AT_A_TIME = threading.Lock()
 _PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n|[\f•▪●]")
 # A short line before a capital or a bullet is a heading or an item, where a long one is merely wrapped.
@@ -44,8 +47,9 @@ def tag(texts: Sequence[str]) -> list[list[Tagged]]:
     """The sentences of each text."""
     sentences: list[list[Tagged]] = [[] for _ in texts]
     passages = ((passage, index) for index, text in enumerate(texts) for passage in _passages(text))
-    # Without the zone, spaCy keeps every word that it has ever seen.
-    with _ONE_AT_A_TIME, _pipeline().memory_zone():
+    with _ONE_AT_A_TIME:
+        if len(_pipeline().vocab.strings) > _MOST_STRINGS:
+            _pipeline.cache_clear()
         for doc, index in _pipeline().pipe(passages, as_tuples=True, batch_size=_PASSAGES_AT_ONCE):
             sentences[index].extend(_tagged(sentence) for sentence in doc.sents)
     return sentences
@@ -54,8 +58,14 @@ def tag(texts: Sequence[str]) -> list[list[Tagged]]:
 @cache
 def _pipeline() -> "Language":
     import spacy
+    from thinc.api import NumpyOps
 
     pipeline = spacy.load(english_pipeline(), exclude=_UNUSED)
+    # NumPy's BLAS multiplies these matrices much faster than the BLIS that spaCy brings.
+    ops = NumpyOps(use_blis=False)
+    for _, component in pipeline.pipeline:
+        for layer in component.model.walk():  # type: ignore[attr-defined]
+            layer.ops = ops
     pipeline.add_pipe("sentencizer")
     return pipeline
 
