@@ -38,7 +38,8 @@ class Oracle:
             return "\n".join(f"{quote(term)} -> {quote(self.parents[term])}" for term in terms if term in self.parents)
         if turns[-1].startswith("Write example"):
             root = re.search(QUOTED, turns[-1])[0]
-            return f'1. {root}\n1.1 "first kind"\n1.1.1 "first subkind"\n1.2 "second kind"'
+            numbers = [f"1.{kind}{subkind}" for kind in "123" for subkind in ("", ".1", ".2", ".3")]
+            return "\n".join([f"1. {root}", *(f'{number} "made-up kind {at}"' for at, number in enumerate(numbers))])
         if turns[-1] == "Say OK.":
             return "OK"
         start = max(at for at, turn in enumerate(turns) if turn.startswith("Terms: "))
