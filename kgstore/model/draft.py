@@ -214,7 +214,7 @@ class Draft:
         if below and children not in ("promote", "remove"):
             some = _names(concepts(self.state, sorted(edge.child for edge in below)[:5]).values())
             raise InputError(
-                f"{old.name!r} has {len(below):,} child(ren), such as {some}. Say what becomes of them: "
+                f"{old.name!r} has concepts under it, such as {some}. Say what becomes of them: "
                 "--children promote hands them to its parents, --children remove removes the subtree."
             )
         doomed = sole_descendants(self.state, old.id) if children == "remove" else {old.id}

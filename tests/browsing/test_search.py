@@ -96,3 +96,8 @@ def test_walks_agree_with_networkx(edges):
     common = (nx.descendants(graph, "5") | {"5"}) & (nx.descendants(graph, "6") | {"6"})
     lowest = common.difference(*(nx.descendants(graph, node) for node in common))
     assert set(navigation.lowest_common_ancestors(["5", "6"], parents)) == lowest
+
+
+def test_a_deprecated_concept_comes_after_the_one_that_took_its_name():
+    merged = [Concept("old", "courgette", deprecated=True), Concept("new", "zucchini", synonyms=(Text("courgette"),))]
+    assert [hit.id for hit in search([(NameIndex(merged), ())], "courg")] == ["new", "old"]
