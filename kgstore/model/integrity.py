@@ -10,7 +10,11 @@ def checked(delta: Delta, base: View) -> Delta:
     """The delta with its true `before`s and no idle changes; refused if it would leave an edge without a concept."""
     ends = {end for _, after in delta.values() if isinstance(after, Edge) for end in (after.child, after.parent)}
     old = {record.key: record for record in base.records(ends.union(key.id for key in delta))}
-    real = {key: Change(before, after) for key, (_, after) in delta.items() if (before := old.get(key)) != after}
+    real = {
+        key: change if change.before is before else Change(before, change.after)
+        for key, change in delta.items()
+        if (before := old.get(key)) != change.after
+    }
 
     def exists(key: Key) -> bool:
         return real[key].after is not None if key in real else key in old

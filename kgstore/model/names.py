@@ -22,7 +22,7 @@ def tidy(name: str) -> str:
 
 def fold(name: str) -> str:
     """The form in which names that differ only in case or spacing are equal."""
-    return tidy(name.casefold())
+    return " ".join(name.lower().split()) if name.isascii() else tidy(name.casefold())
 
 
 def printable(text: str) -> str:

@@ -60,9 +60,9 @@ class Committer:
         continues = base is not None and target.line == base.place.line and len(delta) <= MAX_ATOMIC_CHANGES
         node = self._revision_node(target, commit, delta, continues=continues)
         rows = [to_row(key, change.after) for key, change in delta.items()]
-        steps = projection.plan(ref.taxonomy, delta) if ref.name == MAIN and not aside else []
+        projected = ref.name == MAIN and not aside
         largest = max(node["concepts"], base.place.concepts if base else 0)
-        in_batches = bool(steps) and needs_batches(len(delta), largest)
+        in_batches = projected and needs_batches(len(delta), largest)
         shown = base.revision.id if base else None
 
         def publish(transaction: Transaction) -> None:
@@ -82,6 +82,7 @@ class Committer:
                 self._point(transaction, target, node)
 
         with appending(self._db, node, rows, self._progress, new_line=not continues, early=in_batches) as append:
+            steps = projection.plan(ref.taxonomy, delta) if projected else []
             self._publish(publish, ref.taxonomy, retry=not aside)
         settled = {} if aside else self._refs.settle(ref.taxonomy, ref.name)
         if in_batches:

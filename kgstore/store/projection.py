@@ -1,6 +1,8 @@
 """Turning changes into writes to the live graph of Concept nodes and IS_A edges."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
 from typing import Any, NamedTuple
 
 from kgstore.errors import InputError
@@ -52,7 +54,13 @@ def plan(taxonomy: str, delta: Delta, *, rolled_back: bool = False) -> list[Step
             rows[delete_concepts].append(key.id)
         elif isinstance(before, Edge):
             rows["delete_edges"].append([key.id, key.parent])
-    return [Step(f"live/{name}", batch) for name in order for batch in batched(rows[name])]
+    steps = [Step(f"live/{name}", batch) for name in order for batch in batched(rows[name])]
+    if [step.query for step in steps] == ["live/create_concepts", "live/create_edges"]:
+        position = {concept["id"]: index for index, concept in enumerate(steps[0].rows)}
+        with suppress(KeyError):  # an edge leads to a concept that is there already
+            edges = [[position[child], position[parent], properties] for child, parent, properties in steps[1].rows]
+            return [Step("live/create_graph", [steps[0].rows, edges])]
+    return steps
 
 
 def run_steps(transaction: Transaction, taxonomy: str, steps: Sequence[Step]) -> None:
@@ -96,6 +104,8 @@ def _concept_properties(taxonomy: str, concept: Concept) -> Row:
         properties["replaced_by"] = list(concept.replaced_by)
     if concept.links:
         properties["links"] = list(concept.links)
+    if not concept.properties:
+        return properties
     extras: dict[str, list[str]] = {}
     for name, value in concept.properties:
         clashes = not name or name in _RESERVED or name in properties
@@ -103,6 +113,7 @@ def _concept_properties(taxonomy: str, concept: Concept) -> Row:
     return properties | {name: values[0] if len(values) == 1 else values for name, values in extras.items()}
 
 
+@cache
 def _label_key(lang: str) -> str:
     return f"label_{lang.lower().replace('-', '_')}" if lang else "label"
 
