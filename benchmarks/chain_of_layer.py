@@ -31,7 +31,7 @@ METHODS = {
     "no chat model": {},
     "HF, zero-shot": {"method": "hf", "shots": 0},
     "CoL-zero": {"method": "col-zero"},
-    "HF, five-shot": {"method": "hf"},
+    "HF, few-shot": {"method": "hf"},
     "CoL": {"method": "col"},
     "auto": {"method": "auto"},
 }
@@ -49,10 +49,13 @@ class Bench:
     demonstrations: list[Demonstration]
     mlm: str | None = DEFAULT_MLM
     cache: Path | None = None
+    shots: int = PAPER_SHOTS
     tokens: list[int] = field(default_factory=list)
 
     def induce(self, tree: Tree, **choices: object) -> Snapshot:
-        settings = Settings(mlm=self.mlm, model=self.endpoint.model if choices else None, **choices)
+        settings = Settings(
+            mlm=self.mlm, model=self.endpoint.model if choices else None, **{"shots": self.shots} | choices
+        )
         chat = ChatSession(self.endpoint, self.cache and self.cache / digest(tree.terms, settings)) if choices else None
         request = Request(distinct_terms(tree.terms), [tree.root])
         try:
@@ -104,17 +107,20 @@ def main() -> None:
     parser.add_argument("--mlm", default=DEFAULT_MLM, help="the paper's is allenai/scibert_scivocab_uncased")
     parser.add_argument("--parts", nargs="+", choices=["2", "3", "4", "curve"], default=["2", "3", "4", "curve"])
     parser.add_argument("--trees", type=int, help="only the first N trees of each set, and N samples of each size")
+    parser.add_argument("--most-terms", type=int, default=1_000, help="skip larger trees, for a slow model")
+    parser.add_argument("--shots", type=int, default=PAPER_SHOTS)
     parser.add_argument("--cache", type=Path)
     options = parser.parse_args()
     endpoint = ChatEndpoint(options.model, options.base_url, None, 900)
-    bench = Bench(endpoint, paper_demonstrations(options.data), options.mlm, options.cache)
+    bench = Bench(endpoint, paper_demonstrations(options.data), options.mlm, options.cache, options.shots)
     sets = {name: read_trees(options.data / file) for name, file in gold_trees.TEST_SETS.items()}
     large = [name for name in sets if name != "WordNet"]
     for part, names, rows in (("2", ["WordNet"], METHODS), ("3", large, METHODS), ("4", sets, ABLATIONS)):
         for name in names if part in options.parts else ():
-            _print_heading(f"table {part}: {name}")
-            for label, choices in rows.items():
-                bench.print_row(label, sets[name][: options.trees], choices)
+            trees = [tree for tree in sets[name] if len(tree.terms) <= options.most_terms][: options.trees]
+            _print_heading(f"table {part}: {name}, {len(trees)} trees")
+            for label, choices in rows.items() if trees else ():
+                bench.print_row(label, trees, choices)
     for name in large if "curve" in options.parts else ():
         # The whole taxonomies are not published; the union of the five samples stands in for each.
         edges, rng = set().union(*(tree.edges for tree in sets[name])), random.Random(0)

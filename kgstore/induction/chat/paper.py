@@ -37,10 +37,6 @@ class PaperProposer:
         """Parents that the model has named and that still stand."""
         return {}
 
-    def estimate(self, finished: Growth) -> Usage:
-        """What the requests would take if the model built that tree."""
-        raise NotImplementedError
-
     def _start(self, growth: Growth) -> Growth:
         """The tree as it was before the model's first word: empty, or with the roots that were chosen for it."""
         return Growth(self._problem, growth.layers[0] if growth.first_layer == 0 else ())
@@ -132,6 +128,7 @@ class DialogueProposer(PaperProposer):
         return offers
 
     def estimate(self, finished: Growth) -> Usage:
+        """What the requests would take if the model built that tree."""
         usage, steps = Usage(), self._steps(finished)
         invented = self._shots if self._demonstrations is None else 0
         for _ in range(invented):
