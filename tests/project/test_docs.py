@@ -28,7 +28,7 @@ def commands(group=main, prefix=""):
             yield from commands(command, "" if name == "edit" else f"{name} ")
 
 
-@pytest.mark.parametrize(("name", "command"), commands())
+@pytest.mark.parametrize(("name", "command"), list(commands()))
 def test_every_command_is_documented_and_has_an_example(name, command):
     assert re.search(rf"(`|kgstore ){name}\b", "".join(PAGES.values()))
     assert "kgstore " in f"{command.help} {command.epilog}"
