@@ -84,7 +84,7 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
     try:
         import distributed
     except ImportError as error:
-        raise InputError("--scheduler needs Dask: pip install 'kgstore[dask]'") from error
+        raise InputError("--scheduler needs Dask: pip install distributed") from error
     try:
         with distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False) as client:  # type: ignore[no-untyped-call]
             client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
