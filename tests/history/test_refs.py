@@ -153,3 +153,12 @@ def test_a_deep_chain_is_not_walked_one_trip_at_a_time(kg, name, monkeypatch):
     with pytest.raises(CycleError, match=r"n0 -> n1500 .* \(1,482 more\)"):
         change(kg, name, "move", "n0", "n1500")
     assert len(trips) < 100
+
+
+def test_delete_asks_first(kg, food, cli):
+    declined = cli("delete", food, input="n\n")
+    assert declined.exit_code == 1
+    assert "all its branches and history" in declined.stderr
+    assert kg.show(food) == tree(FOOD)
+    assert cli("delete", food, input="y\n").exit_code == 0
+    assert "no taxonomy" in cli("show", food).stderr

@@ -146,6 +146,40 @@ def test_the_sheet_behaves_like_a_spreadsheet(kg, name, visit):
     assert kg.show(name).concepts["lime"].name == "key lime"
 
 
+def test_a_type_is_suggested_for_the_selection_and_applied_only_when_chosen(kg, name, visit):
+    store(kg, name, "bird<animal sparrow<bird robin<bird unsorted<animal seabird<unsorted songbird<unsorted")
+    page = visit(f"/sheet?ref={name}")
+    cell(page, "B2").click()
+    cell(page, "B3").click(modifiers=["Shift"])
+    button(page, "Suggest type").click()
+    offer = page.locator(".suggestions .line", has=page.get_by_text("bird", exact=True))
+    expect(offer).to_be_visible()
+    assert len(kg.log(name)) == 1
+    offer.get_by_role("button", name="Use").click()
+    expect(column(page, "A")).to_have_text(["bird", "robin", "seabird", "songbird", "sparrow"])
+    expect(column(page, "B")).to_have_text(["unsorted"])
+
+
+def test_the_concept_panel_edits_and_a_tag_is_read_only(kg, name, visit):
+    store(kg, name, FOOD)
+    kg.tag(name, "v1")
+    page = visit(f"/tree?ref={name}&concept=lemon")
+    page.get_by_text("Edit", exact=True).click()
+    page.get_by_text("Add a synonym").click()
+    page.get_by_label("Add a synonym").fill("citron")
+    button(page, "Save").click()
+    expect(page.locator(".concept")).to_contain_text("citron")
+    page.get_by_text("Edit", exact=True).click()
+    page.get_by_text("Remove", exact=True).click()
+    expect(page.get_by_text("No concept chosen")).to_be_visible()
+
+    page = visit(f"/sheet?ref={name}@v1")
+    cell(page, "A2").click()
+    page.keyboard.press("Delete")
+    expect(page.get_by_text("This view cannot be changed")).to_be_visible()
+    assert len(kg.log(name)) == 3
+
+
 def test_two_curators_never_overwrite_each_other(kg, name, visit):
     store(kg, name, FOOD)
     slow, quick = visit(f"/sheet?ref={name}"), visit(f"/sheet?ref={name}")
