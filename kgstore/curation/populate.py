@@ -58,11 +58,11 @@ class Sources:
             found = members
         else:
             seeds = [*seeds, *(member.name for member in members[:_MAX_SEEDS])] or [concept.name]
-            found = self._near(seeds, members, limit + len(present))
+            found = self._near(concept.name, seeds, members, limit + len(present))
         fresh = {loose_key(s.name): s for s in reversed(best(found, len(found))) if loose_key(s.name) not in present}
         return list(map(self._with_id, best(list(fresh.values()), limit)))
 
-    def _near(self, seeds: Sequence[str], members: list[Suggestion], count: int) -> list[Suggestion]:
+    def _near(self, kind: str, seeds: Sequence[str], members: list[Suggestion], count: int) -> list[Suggestion]:
         """Nearest to the seeds' centroid: in the corpus's type model, or where that cannot tell, by the encoder."""
         if self.corpus and not self.terms:
             model = self.corpus.type_model()
@@ -73,7 +73,9 @@ class Sources:
         if not pool:
             return []
         reader = RememberingReader(None, self.progress)
-        centroid = reader.embed([seed.lower() for seed in seeds]).mean(axis=0)
+        centre = reader.embed([seed.lower() for seed in seeds]).mean(axis=0)
+        # The encoder reads a rare word mostly by its spelling, so the type's name counts as much as all the seeds.
+        centroid = centre / (centre @ centre) ** 0.5 + reader.embed([kind.lower()])[0]
         cosines = reader.embed([candidate.name.lower() for candidate in pool]) @ centroid / (centroid @ centroid) ** 0.5
         return [
             replace(candidate, score=round(float(cosine), 4)) for candidate, cosine in zip(pool, cosines, strict=True)
