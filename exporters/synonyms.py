@@ -7,8 +7,9 @@ from typing import BinaryIO
 from kgstore.model import Concept, Text, rdf
 from kgstore.model.files import Export
 from kgstore.model.names import tidy
+from kgstore.model.navigation import distances
 
-from .walk import check_rows, distances
+from .walk import check_rows
 
 
 def write(export: Export, out: BinaryIO) -> list[str]:

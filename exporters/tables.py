@@ -10,11 +10,12 @@ from kgstore.errors import InputError
 from kgstore.model import Concept, cells
 from kgstore.model.codes import parents_by_code
 from kgstore.model.files import Export, some
+from kgstore.model.navigation import distances
 
 from .details import detail_cells, detail_order
 from .losses import DETAILS, dropped
 from .sheets import Cells, write_rows
-from .walk import check_rows, distances, nested_walk, walk
+from .walk import check_rows, nested_walk, walk
 
 
 def table(export: Export, out: BinaryIO, suffix: str | None = None) -> list[str]:

@@ -1,6 +1,6 @@
 """The hierarchy in reading order, whatever cycles and second parents it has."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from kgstore.errors import LimitError
@@ -81,14 +81,3 @@ def _check_path_count(snapshot: Snapshot) -> None:
             waiting[child] -= 1
             if not waiting[child]:
                 ready.append(child)
-
-
-def distances(start: str, following: Callable[[str], Iterable[str]]) -> dict[str, int]:
-    """The fewest steps to everything that can be reached, nearest first."""
-    found, pending = {start: 0}, [start]
-    for identifier in pending:
-        for neighbour in following(identifier):
-            if neighbour not in found:
-                found[neighbour] = found[identifier] + 1
-                pending.append(neighbour)
-    return found

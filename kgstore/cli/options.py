@@ -31,7 +31,9 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 into_option = click.option("--into", required=True, metavar="REF", help="The branch to write to; a new one is created.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
 message_option = click.option("-m", "--message", help="The revision's message.")
-contact_option = click.option("--contact", help="Your e-mail or web address, which the live Wikidata asks for.")
+contact_option = click.option(
+    "--contact", metavar="ADDRESS", help="Your e-mail or web address, which live Wikidata asks for."
+)
 yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 prefer_option = click.option(
     "--prefer",

@@ -1,7 +1,6 @@
 """A corpus and what is derived from it. Each stage runs when it is first asked for, and is cached."""
 
 import pickle
-import tempfile
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -16,6 +15,7 @@ from kgstore.corpus.settings import TypeModelSettings, check_range
 from kgstore.corpus.terminology import Terminology
 from kgstore.corpus.workers import annotate_all
 from kgstore.errors import InputError
+from kgstore.induction.scratch import write_whole
 from kgstore.progress import Progress
 from kgstore.store.corpora import Corpora, digest
 
@@ -89,7 +89,7 @@ class Corpus:
             afresh = word2vec is None
             text = self._stream("Reading for the type model", without=seen)
             word2vec = train(text, terminology, settings, word2vec, self._progress)
-            _write_whole(path, pickle.dumps((word2vec, seen | self.documents.keys(), afresh)))
+            write_whole(path, pickle.dumps((word2vec, seen | self.documents.keys(), afresh)))
         return TypeModel(terminology, word2vec)
 
     def stated_pairs(self) -> list[Pair]:
@@ -125,9 +125,3 @@ class Corpus:
         result = build()
         self._stages.write([(key, stamp + msgspec.msgpack.encode(result))])
         return result
-
-
-def _write_whole(path: Path, content: bytes) -> None:
-    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-        file.write(content)
-    Path(file.name).replace(path)

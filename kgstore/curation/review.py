@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from kgstore.errors import AmbiguousError, InputError, KGStoreError
+from kgstore.induction.results import Alternative
 from kgstore.model import Concept, Edge, Key, Rejection, View
 from kgstore.model.draft import Draft
 from kgstore.model.lookup import ID_PREFIX, PATH_SEPARATOR, concepts, find, parent_edges
@@ -14,12 +15,6 @@ HEADER = ("concept", "parent", "score", "decision", "new parent", "alternatives"
 REQUIRED = ("concept", "parent", "decision")
 _YES = {"accept", "accepted", "a", "yes", "y", "ok", "true"}
 _NO = {"reject", "rejected", "r", "no", "n", "false"}
-
-
-class Alternative(Struct, frozen=True):
-    id: str
-    name: str
-    score: float
 
 
 class ReviewItem(Struct, frozen=True):

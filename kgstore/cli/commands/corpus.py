@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kgstore.cli.options import into_option, json_option, message_option, pass_kg, yes_option
+from kgstore.cli.options import contact_option, into_option, json_option, message_option, pass_kg, yes_option
 
 if TYPE_CHECKING:
     from kgstore.api import KGStore
@@ -137,7 +137,7 @@ def terms(kg: "KGStore", name: str, limit: int | None, as_json: bool, **options:
 @click.option("--min-pair-count", type=int, help="How often patterns must find a pair. Default: 1.")
 @click.option("--rebuild", is_flag=True, help="Also re-place the induced concepts that no curator has decided.")
 @click.option("--link-to", metavar="SOURCE", help="wikidata (the live service), a Wikidata dump, or a REF.")
-@click.option("--contact", metavar="ADDRESS", help="Your e-mail or web address, which live Wikidata asks for.")
+@contact_option
 @click.option("--similarity", type=float, help="The type model drops links that fit less. Default: 0.2.")
 @click.option("--dimension", type=int, help="Of the type model. Default: 100.")
 @click.option("--epochs", type=int, help="Of the type model. Default: 5 to 50, by corpus size.")

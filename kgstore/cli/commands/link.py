@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kgstore.cli.options import dry_run_option, json_option, message_option, pass_kg
+from kgstore.cli.options import contact_option, dry_run_option, json_option, message_option, pass_kg
 
 if TYPE_CHECKING:
     from kgstore.api import KGStore
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("ref")
 @click.option("--to", required=True, metavar="SOURCE", help="wikidata (the live service), a Wikidata dump, or a REF.")
-@click.option("--contact", metavar="ADDRESS", help="Your e-mail or web address, which live Wikidata asks for.")
+@contact_option
 @dry_run_option
 @message_option
 @json_option
