@@ -3,23 +3,26 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import cache, cached_property, lru_cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property, lru_cache, partial
 
 from kgstore.errors import InputError
 from kgstore.model import Concept, Edge, Text, obo, rdf
 from kgstore.model.files import UNLABELLED, Export
 from kgstore.model.rdf import Triple
 
-from .rdf_style import imported_style, standard_style
+from .rdf_style import Style, imported_style, standard_style
 
-Graph = dict[str, set[tuple[str, str]]]
-"""Predicates and objects, by subject."""
+Graph = dict[str, list[str]]
+"""By subject, each predicate and object with a space between them, in any order and perhaps twice."""
+_Way = tuple[int, str, str, str | None]
+"""One way to state a text: its number, predicate, datatype and, in SKOS-XL, label."""
 
 term = cache(rdf.term)
 _DEFINING = (*rdf.DEFINING, *rdf.DESCRIBING)
 _INEXACT = dict(zip(obo.SCOPES[1:], rdf.INEXACT, strict=True))
 _LANGUAGE = re.compile(r"[A-Za-z]{1,8}(--?[A-Za-z0-9]{1,8})*")
+_AN_INDIVIDUAL, _A_CLASS = (f"{rdf.TYPE} {term(kind)}" for kind in ("owl:NamedIndividual", "owl:Class"))
 
 
 class GraphBuilder:
@@ -29,17 +32,40 @@ class GraphBuilder:
         base = export.base or rdf.default_base(snapshot, export.taxonomy)
         self._iris = rdf.Iris(snapshot, base, export.absent)
         self._header = f"<{base.rstrip('/#')}>"
-        imported = imported_style(export.whole or snapshot)
-        self._as_imported = imported is not None and export.vocabulary in (None, imported.vocabulary)
-        standard = standard_style(export.vocabulary or "owl", snapshot, self._header)
-        self._style = imported if imported and self._as_imported else standard
+        self._whole = export.whole or snapshot
+        self._as_imported = any(map(rdf.came_from_rdf, self._whole.concepts.values())) and (
+            export.vocabulary is None or export.vocabulary == self._imported_style.vocabulary
+        )
+        self._children = {child for child, _ in snapshot.edges}
+        self._label_ways, self._synonym_ways, self._definition_ways = (
+            lru_cache(maxsize=1024)(partial(self._ways, field, allowed))
+            for field, allowed in {"label": rdf.NAMING, "synonym": rdf.SYNONYMOUS, "definition": _DEFINING}.items()
+        )
+        self._languages = {""}
         self._absent = {self._iris[identifier] for identifier in export.absent}
         self._label_uses: dict[str, list[Triple]] = defaultdict(list)
         self._pending: list[tuple[str, str]] = []
         self._dangling = self._foreign = 0
-        self.graph: Graph = defaultdict(set)
+        self.graph: Graph = defaultdict(list)
         self.dropped: list[str] = []
         self._build()
+
+    @cached_property
+    def _imported_style(self) -> Style:
+        return imported_style(self._whole)
+
+    @cached_property
+    def _style(self) -> Style:
+        """Only what the imported file did not state needs it."""
+        if self._as_imported:
+            return self._imported_style
+        return standard_style(self._export.vocabulary or "owl", self._snapshot, self._header)
+
+    @cached_property
+    def _usual(self) -> list[str]:
+        """A new concept's type, then its scheme if it gets one."""
+        scheme = [f"{term('skos:inScheme')} {self._style.scheme}"] if self._style.scheme else []
+        return [f"{rdf.TYPE} {term(self._style.type)}", *scheme]
 
     def _build(self) -> None:
         for concept in self._snapshot.concepts.values():
@@ -50,12 +76,17 @@ class GraphBuilder:
         for note in self._snapshot.notes.values():
             if note.id.startswith(("<", "_:")) and self._as_imported:
                 if note.id not in self._absent:
-                    self._pending += ((note.id, value) for value in note.values)
+                    self.graph[note.id] += [value for value in note.values if value[0] == "<"]
+                    self._pending += [(note.id, value) for value in note.values if value[0] != "<"]
             elif not note.id.startswith("kgstore:"):
                 self._foreign += len(note.values)
-        # An annotation is last, as it stays only while what it annotates does.
-        for subject, statement in sorted(self._pending, key=lambda pair: pair[1].startswith("@annotation")):
+        for subject, statement in self._pending:
             self._add_statement(subject, statement)
+        # An annotation is last, as it stays only while what it annotates does.
+        stated = cache(lambda subject: set(self.graph.get(subject, ())))
+        for _, statement in self._pending:
+            if statement.startswith("@annotation"):
+                self._add_blank_group(statement, stated)
         self._drop_dangling()
         if not self._as_imported:
             self._add_header()
@@ -65,16 +96,15 @@ class GraphBuilder:
             self.dropped.append(f"{self._foreign:,} statements that only the imported format or vocabulary holds")
 
     def _add_concept(self, concept: Concept) -> None:
-        node, style = self._iris[concept.id], self._style
+        node, as_imported = self._iris[concept.id], self._as_imported
         said = self.graph[node]
         name_via, imported, covered = "", False, set()
         for statement in concept.statements:
-            if statement[0] == "<" and self._as_imported:
-                predicate, _, value = statement.partition(" ")
-                said.add((predicate, value))
+            if as_imported and statement[0] == "<":
+                said.append(statement)
             elif statement.startswith("@name"):
-                name_via, imported = statement[6:], self._as_imported
-            elif statement.startswith(obo.PREFIX) or not self._as_imported:
+                name_via, imported = statement[6:], as_imported
+            elif statement.startswith(obo.PREFIX) or not as_imported:
                 self._foreign += not statement.startswith(("@", f"{obo.PREFIX}@", rdf.TYPE))
             elif statement.startswith(("@blank", "@annotation", "@above", "@below")):
                 self._pending.append((node, statement))
@@ -82,99 +112,115 @@ class GraphBuilder:
                 covered.add(self._add_conditional(concept, node, statement))
         if not imported:
             self._declare(concept, node)
-        is_root = concept.id not in self._snapshot.parents
+        is_root = concept.id not in self._children
         if is_root and not concept.deprecated and not (imported and "@root" in concept.statements):
-            for statement in style.top:
+            for statement in self._style.top:
                 self._add_conditional(concept, node, statement)
-        if (UNLABELLED, concept.name) not in concept.properties:
-            self._add_text(node, Text(concept.name, concept.lang, name_via), rdf.NAMING, style.label)
-        for text in concept.labels:
-            self._add_text(node, text, rdf.NAMING, style.label)
-        for text in concept.synonyms:
-            self._add_text(node, text, rdf.SYNONYMOUS, style.synonym)
-        for text in concept.definitions:
-            self._add_text(node, text, _DEFINING, style.definition)
+        name = () if (UNLABELLED, concept.name) in concept.properties else (Text(concept.name, concept.lang, name_via),)
+        self._add_texts(node, name + concept.labels, self._label_ways)
+        if concept.synonyms:
+            self._add_texts(node, concept.synonyms, self._synonym_ways)
+        if concept.definitions:
+            self._add_texts(node, concept.definitions, self._definition_ways)
         if concept.deprecated and ("@deprecated", "") not in covered:
-            said.add(_pair(style.deprecated))
+            said.append(self._style.deprecated)
         for successor in concept.replaced_by:
             if ("@replaced_by", successor) not in covered:
-                said.add((style.replaced_by, self._iris[successor]))
+                said.append(f"{self._style.replaced_by} {self._iris[successor]}")
         for link in concept.links:
             if ("@links", link) not in covered:
-                said.add((style.links, self._iris[link]))
+                said.append(f"{self._style.links} {self._iris[link]}")
         for key, value in concept.properties:
             if key != UNLABELLED:
-                said.add((_property_term(key), rdf.literal(value)))
+                said.append(f"{_property_term(key)} {rdf.literal(value)}")
 
     def _add_conditional(self, concept: Concept, node: str, statement: str) -> tuple[str, str] | None:
         """Add a statement if the concept still bears it out, and say which of the concept's values it states."""
         condition, _, rest = statement.partition(" ")
-        predicate, value = _pair(rest)
-        is_root = concept.id not in self._snapshot.parents
-        if condition == "@top_of" and is_root:
-            self.graph[value].add((predicate, node))
-        target = value[1:-1] if condition in ("@replaced_by", "@links") else ""
-        holds = {
-            "@top": is_root,
-            "@deprecated": concept.deprecated,
-            "@current": not concept.deprecated,
-            "@replaced_by": target in concept.replaced_by,
-            "@links": target in concept.links,
-        }
-        if not holds.get(condition):
+        predicate, _, value = rest.partition(" ")
+        target = ""
+        match condition:
+            case "@top":
+                holds = concept.id not in self._children
+            case "@top_of":
+                holds, node, rest = concept.id not in self._children, value, f"{predicate} {node}"
+            case "@deprecated" | "@current":
+                holds = concept.deprecated == (condition == "@deprecated")
+            case "@replaced_by" | "@links":
+                target = value[1:-1]
+                holds = target in getattr(concept, condition[1:])
+            case _:
+                holds = False
+        if not holds:
             return None
-        self.graph[node].add((predicate, value))
+        self.graph[node].append(rest)
         return condition, target
 
     def _declare(self, concept: Concept, node: str) -> None:
-        snapshot, said = self._snapshot, self.graph[node]
-        relations = {snapshot.edges[concept.id, parent].relation for parent in snapshot.parents.get(concept.id, ())}
-        individual = self._style.vocabulary == "owl" and "instance" in relations
-        if individual:
-            said.add((rdf.TYPE, term("owl:NamedIndividual")))
-        if not individual or "subclass" in relations or concept.id in snapshot.children:
-            said.add((rdf.TYPE, term(self._style.type)))
-        if self._style.scheme:
-            said.add((term("skos:inScheme"), self._style.scheme))
+        individual = concept.id in self._individuals
+        only_that = individual and concept.id not in self._classes
+        self.graph[node] += [_AN_INDIVIDUAL] * individual + self._usual[only_that:]
+
+    @cached_property
+    def _individuals(self) -> set[str]:
+        edges = self._snapshot.edges.values() if self._style.vocabulary == "owl" else ()
+        return {edge.child for edge in edges if edge.relation == "instance"}
+
+    @cached_property
+    def _classes(self) -> set[str]:
+        edges = self._snapshot.edges.values()
+        return {edge.parent for edge in edges} | {edge.child for edge in edges if edge.relation == "subclass"}
 
     def _add_edge(self, edge: Edge) -> None:
         child, parent = self._iris[edge.child], self._iris[edge.parent]
-        via = [way for way in edge.via if not way.startswith(obo.PREFIX)] if self._as_imported else []
-        is_typing = edge.relation == "instance" and self._style.vocabulary == "owl"
-        if not via and self._style.vocabulary == "owl" and not is_typing:
-            is_typing = self._is_only_an_individual(edge.child)
-        for way in via or (("rdf:type",) if is_typing else self._style.edge):
+        for way in (self._as_imported and _stated_in_rdf(edge.via)) or self._usual_ways(edge):
             if way == "skos:narrower":
-                self.graph[parent].add((term(way), child))
+                self.graph[parent].append(f"{term(way)} {child}")
             else:
-                self.graph[child].add((term(way), parent))
+                self.graph[child].append(f"{term(way)} {parent}")
 
-    def _is_only_an_individual(self, identifier: str) -> bool:
-        statements = self._snapshot.concepts[identifier].statements
-        return f"{rdf.TYPE} {term('owl:NamedIndividual')}" in statements and (
-            f"{rdf.TYPE} {term('owl:Class')}" not in statements
-        )
+    def _usual_ways(self, edge: Edge) -> tuple[str, ...]:
+        statements = self._snapshot.concepts[edge.child].statements
+        is_typing = edge.relation == "instance" or (_AN_INDIVIDUAL in statements and _A_CLASS not in statements)
+        return ("rdf:type",) if is_typing and self._style.vocabulary == "owl" else self._style.edge
 
-    def _add_text(self, node: str, text: Text, allowed: Sequence[str], default: str) -> None:
-        ways = _ways(text.via, allowed, default, self._as_imported)
-        if text.lang and not _is_language(text.lang):
-            raise InputError(f"{text.lang!r}, the language of {text.value!r}, is not a language tag such as en-GB.")
-        literal = rdf.literal(text.value, text.lang)
-        for number, predicate, datatype, label in ways:
-            value = literal if text.lang else literal + datatype
-            if label is None:
-                self.graph[node].add((predicate, value))
-            elif label.startswith("<"):
-                self._label_uses[label].append((node, predicate, value))
-            else:
-                self._add_blank_label((node, predicate, value), label, number)
+    def _add_texts(self, node: str, texts: Iterable[Text], ways: Callable[[str], list[_Way]]) -> None:
+        said = self.graph[node]
+        for text in texts:
+            lang = text.lang
+            if lang not in self._languages:
+                if not _LANGUAGE.fullmatch(lang):
+                    raise InputError(f"{lang!r}, the language of {text.value!r}, is not a language tag such as en-GB.")
+                self._languages.add(lang)
+            literal = rdf.literal(text.value, lang)
+            for number, predicate, datatype, label in ways(text.via):
+                value = literal if lang else literal + datatype
+                if label is None:
+                    said.append(f"{predicate} {value}")
+                elif label.startswith("<"):
+                    self._label_uses[label].append((node, predicate, value))
+                else:
+                    self._add_blank_label((node, predicate, value), label, number)
+
+    def _ways(self, field: str, allowed: Sequence[str], via: str) -> list[_Way]:
+        stated = [way for way in via.split("\t") if self._as_imported and rdf.predicate_of(way) in allowed]
+        if not stated:
+            default = getattr(self._style, field)
+            if field == "synonym":  # In any vocabulary, an inexact or hidden synonym is no plain one.
+                default = _INEXACT.get(rdf.scope_of(via), rdf.HIDDEN[0] if "hiddenLabel" in via else default)
+            stated = default.split("\t")
+        parts = ((*way.split(" ", 2), "", "") for way in stated)
+        return [
+            (number, term(predicate), datatype, label if predicate.startswith("skosxl:") else None)
+            for number, (predicate, datatype, label, *_) in enumerate(parts)
+        ]
 
     def _add_blank_label(self, use: Triple, description: str = "", number: int = 0) -> None:
         node, predicate, value = use
         label = _blank(f"{use} {number}")
-        self.graph[node].add((predicate, label))
+        self.graph[node].append(f"{predicate} {label}")
         lines = description[1:-1].split("\n") if description else [f"{rdf.TYPE} {term('skosxl:Label')}"]
-        self.graph[label].update([(rdf.LITERAL_FORM, value), *map(_pair, filter(None, lines))])
+        self.graph[label] += [f"{rdf.LITERAL_FORM} {value}", *filter(None, lines)]
 
     def _add_named_labels(self) -> None:
         """A SKOS-XL label follows its text and goes with it. Of a shared one, an edited use gets a label of its own."""
@@ -184,45 +230,44 @@ class GraphBuilder:
         for label, uses in self._label_uses.items():
             values = {value for _, _, value in uses}
             form = forms[label] if forms.get(label) in values else min(values)
-            self.graph[label].add((rdf.LITERAL_FORM, form))
+            self.graph[label].append(f"{rdf.LITERAL_FORM} {form}")
             for use in uses:
                 if use[2] == form:
-                    self.graph[use[0]].add((use[1], label))
+                    self.graph[use[0]].append(f"{use[1]} {label}")
                 else:
                     self._add_blank_label(use)
 
     def _add_statement(self, subject: str, statement: str) -> None:
-        if statement[0] == "<":
-            self.graph[subject].add(_pair(statement))
-        elif statement.startswith(("@above", "@below")):
+        if statement.startswith(("@above", "@below")):
             condition, predicate, value = statement.split(" ")
             if self._lineage.holds(subject, condition, value):
-                self.graph[subject].add((predicate, value))
-        elif statement.startswith(("@blank", "@annotation")):
+                self.graph[subject].append(f"{predicate} {value}")
+        elif statement.startswith("@blank"):
             self._add_blank_group(statement)
 
-    def _add_blank_group(self, statement: str) -> None:
-        kind, *lines = statement.split("\n")
-        triples = [line.split(" ", 2) for line in lines]
-        if kind.startswith("@annotation"):
+    def _add_blank_group(self, statement: str, stated: Callable[[str], set[str]] | None = None) -> None:
+        """For an annotation, `stated` gives what the graph says of a subject."""
+        triples = [line.split(" ", 2) for line in statement.split("\n")[1:]]
+        dangles = any(s in self._absent or o in self._absent for s, _, o in triples)
+        if stated:
             s, p, o = (next(o for _, p, o in triples if p == part) for part in rdf.ANNOTATED)
-            if (p, o) not in self.graph.get(s, ()) or o in self._absent:
-                self._dangling += len(triples)
-                return
-        if any(s in self._absent or o in self._absent for s, _, o in triples):
+            dangles = dangles or f"{p} {o}" not in stated(s)
+        if dangles:
             self._dangling += len(triples)
             return
         stem = _blank(statement)
         for s, p, o in triples:
-            self.graph[f"{stem}n{s[2:]}" if s[0] == "_" else s].add((p, f"{stem}n{o[2:]}" if o[0] == "_" else o))
+            subject, value = (f"{stem}n{node[2:]}" if node[0] == "_" else node for node in (s, o))
+            self.graph[subject].append(f"{p} {value}")
 
     def _drop_dangling(self) -> None:
         """A replacement outside the export is still worth knowing."""
-        replacing = {self._style.replaced_by, *map(term, rdf.REPLACING)}
+        replacing = tuple(map(term, rdf.REPLACING))
         for said in self.graph.values() if self._absent else ():
-            dangling = {(p, o) for p, o in said if o in self._absent and p not in replacing}
-            self._dangling += len(dangling)
-            said -= dangling
+            dangling = {pair for pair in said if pair.partition(" ")[2] in self._absent}
+            if dangling := {pair for pair in dangling if not pair.startswith(replacing)}:
+                self._dangling += len(dangling)
+                said[:] = [pair for pair in said if pair not in dangling]
 
     @cached_property
     def _lineage(self) -> rdf.Lineage:
@@ -231,35 +276,25 @@ class GraphBuilder:
     def _add_header(self) -> None:
         is_skos = self._style.vocabulary == "skos"
         if not is_skos:  # OWL DL wants each annotation property declared.
-            used = {predicate for said in self.graph.values() for predicate, _ in said}
-            for predicate in used:
-                if not predicate.startswith(tuple(f"<{rdf.PREFIXES[name]}" for name in ("rdf", "rdfs", "owl"))):
-                    self.graph[predicate].add((rdf.TYPE, term("owl:AnnotationProperty")))
-        self.graph[self._header].add((rdf.TYPE, term("skos:ConceptScheme" if is_skos else "owl:Ontology")))
+            built_in = tuple(f"<{rdf.PREFIXES[name]}" for name in ("rdf", "rdfs", "owl"))
+            for predicate in predicates(self.graph):
+                if not predicate.startswith(built_in):
+                    self.graph[predicate].append(f"{rdf.TYPE} {term('owl:AnnotationProperty')}")
+        self.graph[self._header].append(f"{rdf.TYPE} {term('skos:ConceptScheme' if is_skos else 'owl:Ontology')}")
         if is_skos:
-            self.graph[self._header].add((term("dcterms:title"), rdf.literal(self._export.taxonomy)))
+            self.graph[self._header].append(f"{term('dcterms:title')} {rdf.literal(self._export.taxonomy)}")
+
+
+def predicates(graph: Graph) -> set[str]:
+    return {pair[: pair.index(" ")] for said in graph.values() for pair in said}
 
 
 @lru_cache(maxsize=1024)
-def _ways(via: str, allowed: Sequence[str], default: str, as_imported: bool) -> list[tuple[int, str, str, str | None]]:
-    """How to state a text: each way's number, predicate, datatype and, in SKOS-XL, label."""
-    if allowed is rdf.SYNONYMOUS:  # In any vocabulary, an inexact or hidden synonym is no plain one.
-        default = _INEXACT.get(rdf.scope_of(via), rdf.HIDDEN[0] if "hiddenLabel" in via else default)
-    stated = [way for way in via.split("\t") if as_imported and rdf.predicate_of(way) in allowed]
-    parts = ((*way.split(" ", 2), "", "") for way in stated or default.split("\t"))
-    return [
-        (number, term(predicate), datatype, label if predicate.startswith("skosxl:") else None)
-        for number, (predicate, datatype, label, *_) in enumerate(parts)
-    ]
+def _stated_in_rdf(via: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(way for way in via if not way.startswith(obo.PREFIX))
 
 
 _property_term = lru_cache(maxsize=1024)(rdf.property_term)
-_is_language = lru_cache(maxsize=1024)(_LANGUAGE.fullmatch)
-
-
-def _pair(statement: str) -> tuple[str, str]:
-    predicate, _, value = statement.partition(" ")
-    return predicate, value
 
 
 def _blank(content: str) -> str:

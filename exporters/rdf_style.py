@@ -42,11 +42,9 @@ def standard_style(vocabulary: Vocabulary, snapshot: Snapshot, scheme: str) -> S
     )
 
 
-def imported_style(snapshot: Snapshot) -> Style | None:
-    """The commonest way that the imported RDF states each thing; None if nothing came from RDF."""
+def imported_style(snapshot: Snapshot) -> Style:
+    """The commonest way that the imported RDF states each thing."""
     concepts = [concept for concept in snapshot.concepts.values() if rdf.came_from_rdf(concept)]
-    if not concepts:
-        return None
     statements = Counter(statement for concept in concepts for statement in concept.statements)
     vias = (edge.via for edge in snapshot.edges.values() if edge.relation == "subclass")
     edge: tuple[str, ...] = _commonest(Counter(via for via in vias if via and not via[0].startswith(obo.PREFIX)), ())

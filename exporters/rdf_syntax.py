@@ -1,4 +1,4 @@
-"""Triples as Turtle, N-Triples, RDF/XML and JSON-LD, in a fixed order.
+"""Triples as Turtle, N-Triples, RDF/XML and JSON-LD, in a fixed order and a subject at a time.
 
 pyoxigraph's writers respell what an import kept (xsd:string, the case of language tags), and rdflib's are slow.
 """
@@ -7,7 +7,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from typing import Any
 from xml.sax.saxutils import escape, quoteattr
 
@@ -17,22 +17,26 @@ from kgstore.errors import InputError
 from kgstore.model import rdf
 
 from .markup import NOT_IN_XML
-from .rdf_graph import Graph
+from .rdf_graph import Graph, predicates
 
-_HEADERS = {(rdf.TYPE, rdf.term(short)) for short in ("owl:Ontology", "skos:ConceptScheme")}
+_AN_ONTOLOGY, _A_SCHEME = (f"{rdf.TYPE} {rdf.term(short)}" for short in ("owl:Ontology", "skos:ConceptScheme"))
+_AFTER_TYPES = f"{rdf.TYPE} ~"
 _PREFIX = re.compile(r"([A-Za-z]([A-Za-z0-9_-]*[A-Za-z0-9_])?)?")
 _LOCAL = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]*")
 _XML_NAME_AT_END = re.compile(r"[^\W\d][\w.-]*\Z")
 _MAX_INLINE_DEPTH = 12
 
 
-def n_triples(graph: Graph, prefixes: dict[str, str]) -> str:
-    return "".join([f"{subject} {p} {o} .\n" for subject, said in _ordered(graph) for p, o in said])
+def n_triples(graph: Graph, prefixes: dict[str, str]) -> Iterator[str]:
+    for subject, said in _ordered(graph):
+        lines = f" .\n{subject} ".join(said)
+        yield f"{subject} {lines} .\n"
 
 
-def turtle(graph: Graph, prefixes: dict[str, str]) -> str:
+def turtle(graph: Graph, prefixes: dict[str, str]) -> Iterator[str]:
     names = _Names(prefixes)
-    mentions = Counter(o for said in graph.values() for _, o in said if o[0] == "_")
+    with_blanks = ({pair for pair in said if "> _:" in pair} for said in graph.values())
+    mentions = Counter(o for said in with_blanks for pair in said if (o := pair.partition(" ")[2])[0] == "_")
     written: set[str] = set()
 
     def value(o: str, depth: int) -> str:
@@ -44,11 +48,12 @@ def turtle(graph: Graph, prefixes: dict[str, str]) -> str:
         if mentions[o] > 1 or o in written or depth > _MAX_INLINE_DEPTH:
             return o
         written.add(o)
-        return f"[ {describe(_sorted(graph.get(o, set())), depth + 1)} ]"
+        return f"[ {describe(_sorted(graph.get(o, [])), depth + 1)} ]"
 
-    def describe(said: list[tuple[str, str]], depth: int) -> str:
+    def describe(said: list[str], depth: int) -> str:
         parts, last, indent = [], "", "    " * depth
-        for p, o in said:
+        for pair in said:
+            p, _, o = pair.partition(" ")
             lead = f" ,\n{indent}    " if p == last else f" ;\n{indent}{'a' if p == rdf.TYPE else names[p]} "
             parts.append(lead + value(o, depth))
             last = p
@@ -56,18 +61,21 @@ def turtle(graph: Graph, prefixes: dict[str, str]) -> str:
 
     blocks = []
     # A blank node that something mentions comes last, by when it has usually been written in place.
-    for subject, said in sorted(_ordered(graph), key=lambda item: item[0] in mentions):
+    for subject in sorted(_subjects(graph), key=mentions.__contains__):
         if subject not in written:
             written.add(subject)
             shown = names[subject] if subject[0] == "<" else subject if subject in mentions else "[]"
-            blocks.append(f"\n{shown} {describe(said, 1)} .\n")
-    return "".join([*(f"@prefix {name}: <{iri}> .\n" for name, iri in names.used()), *blocks])
+            blocks.append(f"\n{shown} {describe(_sorted(graph[subject]), 1)} .\n")
+    yield from (f"@prefix {name}: <{iri}> .\n" for name, iri in names.used())
+    yield from blocks
 
 
-def json_ld(graph: Graph, prefixes: dict[str, str]) -> str:
+def json_ld(graph: Graph, prefixes: dict[str, str]) -> Iterator[str]:
     # JSON-LD would read the IRI "a:b" as a short name if "a" were a prefix.
-    terms = {node for subject, said in graph.items() for pair in said for node in (subject, *pair) if node[0] == "<"}
-    schemes = {node[1:].partition(":")[0] for node in terms}
+    schemes = {node[1:].partition(":")[0] for node in (*graph, *predicates(graph))}
+    schemes.update(
+        pair.rpartition("<")[2].partition(":")[0] for said in graph.values() for pair in said if pair[-1] == ">"
+    )
     names = _Names({name: iri for name, iri in prefixes.items() if name and name not in schemes})
 
     def name(node: str) -> str:
@@ -85,21 +93,28 @@ def json_ld(graph: Graph, prefixes: dict[str, str]) -> str:
     nodes = []
     for subject, said in _ordered(graph):
         members: dict[str, list[Any]] = {"@id": [name(subject)]}
-        for p, o in said:
+        for pair in said:
+            p, _, o = pair.partition(" ")
             if p == rdf.TYPE and o[0] == "<":
                 members.setdefault("@type", []).append(name(o))
             else:
                 members.setdefault(name(p), []).append(value(o))
-        nodes.append({key: values[0] if len(values) == 1 else values for key, values in members.items()})
-    document = msgspec.json.encode({"@context": dict(names.used()), "@graph": nodes})
-    return msgspec.json.format(document, indent=1).decode() + "\n"
+        node = {key: values[0] if len(values) == 1 else values for key, values in members.items()}
+        nodes.append(f"{',' if nodes else ''}\n  {_indented(node, 2)}")
+    yield f'{{\n "@context": {_indented(dict(names.used()), 1)},\n "@graph": ['
+    yield from nodes
+    yield "\n ]\n}\n"
 
 
-def rdf_xml(graph: Graph, prefixes: dict[str, str]) -> str:
+def _indented(value: object, depth: int) -> str:
+    return msgspec.json.format(msgspec.json.encode(value), indent=1).decode().replace("\n", "\n" + " " * depth)
+
+
+def rdf_xml(graph: Graph, prefixes: dict[str, str]) -> Iterator[str]:
     known = {iri: name for name, iri in sorted(prefixes.items(), reverse=True) if _is_xml_prefix(name)}
     namespaces = {rdf.PREFIXES["rdf"]: "rdf"}
     tags: dict[str, str] = {}
-    for predicate in sorted({p for said in graph.values() for p, _ in said}):
+    for predicate in sorted(predicates(graph)):
         local = _XML_NAME_AT_END.search(predicate[1:-1])
         if not local:
             raise InputError(f"RDF/XML cannot state the predicate {predicate}. Export Turtle or JSON-LD instead.")
@@ -107,38 +122,41 @@ def rdf_xml(graph: Graph, prefixes: dict[str, str]) -> str:
         name = namespaces.setdefault(namespace, known.get(namespace, f"_{len(namespaces)}"))
         tags[predicate] = f"{name}:{local[0]}"
 
-    @cache
-    def reference(node: str, attribute: str) -> str:
-        if node[0] == "_":
-            return f'rdf:nodeID="{node[2:]}"'
-        return f'rdf:{attribute}="{escape(node[1:-1])}"'
-
-    @cache
-    def annotation(rest: str) -> str:
-        """The attribute for a literal's `@lang` or `^^<datatype>`."""
-        if rest.startswith("@") and "--" in rest:
-            raise InputError(f"RDF/XML cannot hold the text direction in {rest}. Export Turtle or JSON-LD.")
-        return f' xml:lang="{rest[1:]}"' if rest.startswith("@") else rest and f" {reference(rest[2:], 'datatype')}"
-
     declarations = "".join(f"\n    xmlns:{name}={quoteattr(iri)}" for iri, name in namespaces.items())
     if rdf.XML_BASE in prefixes:
         declarations += f"\n    xml:base={quoteattr(prefixes[rdf.XML_BASE])}"
-    lines = ['<?xml version="1.0" encoding="UTF-8"?>', f"<rdf:RDF{declarations}>"]
+    yield f'<?xml version="1.0" encoding="UTF-8"?>\n<rdf:RDF{declarations}>\n'
     for subject, said in _ordered(graph):
-        lines.append(f"  <rdf:Description {reference(subject, 'about')}>")
-        for p, o in said:
+        lines = [f"  <rdf:Description {_reference(subject, 'about')}>"]
+        for pair in said:
+            p, _, o = pair.partition(" ")
             tag = tags[p]
             if o[0] != '"':
-                lines.append(f"    <{tag} {reference(o, 'resource')}/>")
+                lines.append(f"    <{tag} {_reference(o, 'resource')}/>")
                 continue
             text, _, rest = o[1:].rpartition('"')
             if "\\" in text or "&" in text or "<" in text or ">" in text:
                 text = escape(rdf.parse_literal(o)[0], {"\r": "&#13;"})
                 if NOT_IN_XML.search(text):
                     raise InputError(f"RDF/XML cannot hold the text {o[:80]} of {subject}. Export Turtle or JSON-LD.")
-            lines.append(f"    <{tag}{annotation(rest)}>{text}</{tag}>")
-        lines.append("  </rdf:Description>")
-    return "\n".join([*lines, "</rdf:RDF>\n"])
+            lines.append(f"    <{tag}{_annotation(rest)}>{text}</{tag}>")
+        lines.append("  </rdf:Description>\n")
+        yield "\n".join(lines)
+    yield "</rdf:RDF>\n"
+
+
+def _reference(node: str, attribute: str) -> str:
+    if node[0] == "_":
+        return f'rdf:nodeID="{node[2:]}"'
+    return f'rdf:{attribute}="{node[1:-1].replace("&", "&amp;")}"'
+
+
+@lru_cache(maxsize=1024)
+def _annotation(rest: str) -> str:
+    """The XML attribute for a literal's `@lang` or `^^<datatype>`."""
+    if rest.startswith("@") and "--" in rest:
+        raise InputError(f"RDF/XML cannot hold the text direction in {rest}. Export Turtle or JSON-LD.")
+    return f' xml:lang="{rest[1:]}"' if rest.startswith("@") else rest and f" {_reference(rest[2:], 'datatype')}"
 
 
 class _Names(dict[str, str]):
@@ -168,15 +186,18 @@ def _is_xml_prefix(name: str) -> bool:
     return bool(name and _PREFIX.fullmatch(name)) and name != "rdf" and not name.lower().startswith("xml")
 
 
-def _ordered(graph: Graph) -> Iterator[tuple[str, list[tuple[str, str]]]]:
+def _subjects(graph: Graph) -> list[str]:
     """The header first, and blank nodes last."""
-    for subject in sorted(graph, key=lambda subject: (graph[subject].isdisjoint(_HEADERS), subject)):
-        if graph[subject]:
-            yield subject, _sorted(graph[subject])
+    headers = {subject for subject, said in graph.items() if _AN_ONTOLOGY in said or _A_SCHEME in said}
+    return sorted(headers) + sorted(subject for subject, said in graph.items() if said and subject not in headers)
 
 
-def _sorted(said: set[tuple[str, str]]) -> list[tuple[str, str]]:
-    """Types first."""
-    pairs = sorted(said)
-    start, end = bisect_left(pairs, (rdf.TYPE, "")), bisect_left(pairs, (rdf.TYPE, "~"))
-    return pairs[start:end] + pairs[:start] + pairs[end:]
+def _ordered(graph: Graph) -> Iterator[tuple[str, list[str]]]:
+    return ((subject, _sorted(graph[subject])) for subject in _subjects(graph))
+
+
+def _sorted(said: list[str]) -> list[str]:
+    """Each once, types first."""
+    pairs = sorted(set(said))
+    start, end = bisect_left(pairs, rdf.TYPE), bisect_left(pairs, _AFTER_TYPES)
+    return pairs[start:end] + pairs[:start] + pairs[end:] if start else pairs

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from kgstore.api.session import Session
 from kgstore.errors import InputError
+from kgstore.model.files import without_gc
 
 if TYPE_CHECKING:
     import rdflib
@@ -33,6 +34,7 @@ class ExportResult(Struct, frozen=True):
         return self.data.decode("utf-8-sig")
 
 
+@without_gc()
 def import_(
     kg: Session,
     file: str | os.PathLike[str],
@@ -97,6 +99,7 @@ def import_(
     return Importer(request).run(kg.store, into, dry_run=dry_run)
 
 
+@without_gc()
 def export(
     kg: Session,
     ref: str,
@@ -121,9 +124,8 @@ def export(
     if expand not in (None, "broader", "narrower"):
         raise InputError(f"expand is 'broader' or 'narrower', not {expand!r}.")
     exporter, path = formats.find_exporter(format, to), os.fspath(to or "")
-    selection = replace(
-        _select(kg, ref, root, base, vocabulary), suffix=suffix_of(path), lang=lang, ids=ids, expand=expand
-    )
+    selection = _select(kg, ref, root, base, vocabulary)
+    selection = replace(selection, suffix=suffix_of(path), lang=lang, ids=ids, expand=expand)
     data, dropped = formats.render(exporter, selection)
     if to:
         with formats.write_atomically(to) as out:

@@ -1,6 +1,8 @@
 """What passes between the core and a loader or exporter. docs/formats.md shows how to add one."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import gc
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import PurePath
 from typing import BinaryIO, Literal
@@ -166,6 +168,18 @@ class Export(Struct, frozen=True, kw_only=True):
 
 Exporter = Callable[[Export, BinaryIO], list[str]]
 """The target of an entry point in the group `kgstore.exporters`. It returns what the format had to drop, in words."""
+
+
+@contextmanager
+def without_gc() -> Iterator[None]:
+    """Pause the cycle collector. Records form no cycles, and it would scan them again and again while they are made."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def suffix_of(name: str) -> str:

@@ -59,12 +59,15 @@ LINKING = ("skos:exactMatch", "owl:sameAs")
 _ESCAPES = {"\t": "\\t", "\b": "\\b", "\n": "\\n", "\r": "\\r", "\f": "\\f", '"': '\\"', "\\": "\\\\"}
 _NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f\ufffe\uffff]')
 _ADDRESS = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://|(urn|tag|info|mailto):")
+_NAMESPACE = re.compile(rf"(?s)(?={_ADDRESS.pattern}).*[/#:]")
+_PLAIN_IRI = re.compile(r"[A-Za-z0-9:/#._-]*")
 _NOT_IN_AN_IRI = re.compile(r'[\x00-\x20\x7f-\x9f<>"{}|\\^`]|%(?![0-9A-Fa-f]{2})')
 
 
 def literal(value: str, lang: str = "") -> str:
-    escaped = _NEEDS_ESCAPE.sub(_escape, value)
-    return f'"{escaped}"@{lang}' if lang else f'"{escaped}"'
+    if '"' in value or "\\" in value or not value.isprintable():
+        value = _NEEDS_ESCAPE.sub(_escape, value)
+    return f'"{value}"@{lang}' if lang else f'"{value}"'
 
 
 def _escape(match: re.Match[str]) -> str:
@@ -116,6 +119,8 @@ def _first_after(concept: Concept, start: str) -> str | None:
 
 
 def as_iri(address: str) -> str:
+    if _PLAIN_IRI.fullmatch(address):
+        return address
     return _NOT_IN_AN_IRI.sub(lambda match: quote(match[0], safe=""), address)
 
 
@@ -132,12 +137,11 @@ def own_base(taxonomy: str) -> str:
 def default_base(snapshot: Snapshot, taxonomy: str) -> str:
     """The namespace that most concepts are in, else one made from the taxonomy's name."""
     namespaces = Counter(
-        identifier[: max(map(identifier.rfind, "/#:")) + 1]
+        match[0]
         for identifier, concept in snapshot.concepts.items()
-        if _ADDRESS.match(identifier) and came_from_rdf(concept)
+        if (match := _NAMESPACE.match(identifier)) and came_from_rdf(concept)
     )
-    commonest = min(namespaces, key=lambda namespace: (-namespaces[namespace], namespace), default="")
-    return commonest if _ADDRESS.match(commonest) else own_base(taxonomy)
+    return min(namespaces, key=lambda namespace: (-namespaces[namespace], namespace), default=own_base(taxonomy))
 
 
 def prefixes_of(snapshot: Snapshot, base: str | None) -> dict[str, str]:
@@ -149,21 +153,18 @@ def prefixes_of(snapshot: Snapshot, base: str | None) -> dict[str, str]:
     return {name: iri for name, iri in usual.items() if iri not in bound} | own
 
 
-class Iris:
-    """Each id's IRI: the one that it was imported with, else the base and the id."""
+class Iris(dict[str, str]):
+    """Each id's IRI, as a term: the one that it was imported with, else the base and the id."""
 
     def __init__(self, snapshot: Snapshot, base: str, absent: Collection[str] = ()) -> None:
         self._snapshot = snapshot
         self._base = base
         self._absent = absent
         self._is_obo = obo.HEADER_NOTE in snapshot.notes
-        self._known: dict[str, str] = {}
 
-    def __getitem__(self, identifier: str) -> str:
-        """As a term."""
-        if identifier not in self._known:
-            self._known[identifier] = f"<{self._find(identifier)}>"
-        return self._known[identifier]
+    def __missing__(self, identifier: str) -> str:
+        iri = self[identifier] = f"<{self._find(identifier)}>"
+        return iri
 
     def _find(self, identifier: str) -> str:
         concept = self._snapshot.concepts.get(identifier)
