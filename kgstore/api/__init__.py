@@ -65,6 +65,7 @@ class KGStore(Session):
     db_password = server.db_password
     db_backup = server.db_backup
     db_restore = server.db_restore
+    db_verify = server.db_verify
 
 
 connect = KGStore

@@ -1,5 +1,6 @@
 """The `kgstore` command."""
 
+import os
 import pkgutil
 from importlib import import_module
 from typing import Any
@@ -20,6 +21,19 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         module = _modules().get(cmd_name)
         return import_module(f"{commands.__name__}.{module}").command if module else None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        try:
+            name, command, rest = super().resolve_command(ctx, args)
+        except click.exceptions.NoSuchCommand as error:
+            raise click.exceptions.NoSuchCommand(error.command_name, possibilities=_modules(), ctx=ctx) from None
+        if command and ctx.resilient_parsing:
+            from kgstore.cli.completion import offer_values
+
+            offer_values(command)
+        return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -61,4 +75,12 @@ def main() -> None:
     Example:
       kgstore induce terms.txt --into food --root food
       kgstore export food -o food.ttl
+
+    \b
+    Completion in bash; for zsh and fish, see docs/cli.md:
+      eval "$(_KGSTORE_COMPLETE=bash_source kgstore)"
     """
+
+
+if "_KGSTORE_COMPLETE" in os.environ:
+    import_module("kgstore.cli.completion")  # registers its class for bash

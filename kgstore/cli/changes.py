@@ -6,11 +6,14 @@ from contextlib import contextmanager
 import click
 
 from kgstore.cli.output import print_json, print_lines, say
+from kgstore.cli.revisions import short
 from kgstore.curation.committing import Outcome
+from kgstore.model import Revision
 from kgstore.model.conflicts import ConflictError
 from kgstore.model.diff import Diff
 from kgstore.reports.text import lines
 
+_MOST_SHOWN = 40
 _COLOURS = {"added": "green", "removed": "red", "moved": "blue", "renamed": "magenta", "deprecated": "yellow"}
 
 
@@ -22,11 +25,20 @@ def print_outcome(outcome: Outcome, *, as_json: bool, dry_run: bool = False) -> 
     if as_json:
         print_json({"revision": outcome.revision, "summary": outcome.diff.summary, "changes": outcome.diff.changes})
         return
-    print_diff(outcome.diff)
-    if outcome.revision:
-        say(f"Committed {outcome.revision.taxonomy}@{outcome.revision.id[:8]}.")
-    else:
-        say("Dry run: nothing was written." if dry_run else "No revision was made.")
+    print_committed(outcome.diff, outcome.revision, dry_run=dry_run)
+
+
+def print_committed(diff: Diff, revision: Revision | None, *, dry_run: bool) -> None:
+    """A dry run lists every change; a commit lists the first few, as `diff` can tell the rest."""
+    shown = diff.changes[:_MOST_SHOWN] if revision else diff.changes
+    if shown:
+        print_diff(Diff(diff.summary, shown))
+    if revision is None:
+        say("Dry run: nothing was written." if dry_run else "Nothing changed, so no revision was made.")
+        return
+    ref = short(revision)
+    rest = f" `kgstore diff {ref}~1 {ref}` shows all {len(diff.changes):,} changes."
+    say(f"Committed {ref}." + rest * (len(shown) < len(diff.changes)))
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Options that several commands share. Importing this must stay cheap."""
 
-import sys
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -45,15 +44,10 @@ resolve_option = click.option(
 )
 
 
-def _import_driver_alone() -> None:
-    """The driver imports these if it can, to accept their types; that would be 40% of a short command's time."""
-    hidden = [name for name in ("numpy", "pandas", "pyarrow") if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
-    try:
-        import neo4j  # noqa: F401
-    finally:
-        for name in hidden:
-            del sys.modules[name]
+def limit_option(help: str, default: int | None = None) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option(
+        "-n", "--limit", type=click.IntRange(1), metavar="N", default=default, show_default=True, help=help
+    )
 
 
 def pass_kg(command: Callable[..., None]) -> Callable[..., None]:
@@ -61,22 +55,21 @@ def pass_kg(command: Callable[..., None]) -> Callable[..., None]:
 
     @uri_option
     @wraps(command)
-    def connected(*arguments: Any, **options: Any) -> None:
-        _import_driver_alone()
-        from kgstore.api import connect
+    def run(*arguments: Any, **options: Any) -> None:
+        from kgstore.cli.connection import connected
         from kgstore.cli.progress import display
 
         try:
-            with connect(click.get_current_context().meta.get("kgstore.uri"), progress=display) as kg:
+            with connected(click.get_current_context(), display) as kg:
                 command(kg, *arguments, **options)
         finally:
             display.clear()
 
-    return connected
+    return run
 
 
 def sources_options(command: Callable[..., None]) -> Callable[..., None]:
     """Where suggestions come from."""
-    corpus = click.option("--corpus", help="Default: the one that the taxonomy was induced from; '' for none.")
-    graph = click.option("--graph", help="A knowledge graph: a taxonomy, a Wikidata dump, or wikidata (the service).")
+    corpus = click.option("--corpus", metavar="CORPUS", help="Default: the taxonomy's own; '' for none.")
+    graph = click.option("--graph", metavar="SOURCE", help="A taxonomy, a Wikidata dump, or wikidata (the service).")
     return corpus(graph(contact_option(command)))

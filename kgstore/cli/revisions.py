@@ -8,6 +8,10 @@ from kgstore.model import Revision
 COLUMNS = ("revision", "time", "author", "message")
 
 
+def short(revision: Revision) -> str:
+    return f"{revision.taxonomy}@{revision.id[:8]}"
+
+
 def cells(revision: Revision) -> tuple[str, str, str, str]:
     local_time = datetime.fromisoformat(revision.time).astimezone().strftime("%Y-%m-%d %H:%M")
     subject = revision.message.partition("\n")[0] + (f"  [run {revision.run}]" if revision.run else "")

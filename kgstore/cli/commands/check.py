@@ -4,10 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kgstore.cli.options import (
-    json_option,
-    pass_kg,
-)
+from kgstore.cli.options import json_option, pass_kg
 
 if TYPE_CHECKING:
     from kgstore.api import KGStore

@@ -3,7 +3,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kgstore.cli.options import contact_option, into_option, json_option, message_option, pass_kg, yes_option
+from kgstore.cli.options import (
+    contact_option,
+    into_option,
+    json_option,
+    limit_option,
+    message_option,
+    pass_kg,
+    yes_option,
+)
 
 if TYPE_CHECKING:
     from kgstore.api import KGStore
@@ -36,8 +44,8 @@ def command() -> None:
 
 
 @command.command()
-@click.argument("name")
-@click.argument("paths", nargs=-1, required=True)
+@click.argument("name", metavar="CORPUS")
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @click.option("--text-field", metavar="FIELD", help="The field of JSON records that holds the text.")
 @json_option
 @pass_kg
@@ -100,8 +108,8 @@ def list_(kg: "KGStore", as_json: bool) -> None:
 
 
 @command.command()
-@click.argument("name")
-@click.option("-n", "--limit", type=int, help=f"How many. Default: {_TERMS_SHOWN}, and all with --json.")
+@click.argument("name", metavar="CORPUS")
+@limit_option(f"How many. Default: {_TERMS_SHOWN}, and all with --json.")
 @_annotation_options
 @json_option
 @pass_kg
@@ -125,7 +133,7 @@ def terms(kg: "KGStore", name: str, limit: int | None, as_json: bool, **options:
 
 
 @command.command()
-@click.argument("name")
+@click.argument("name", metavar="CORPUS")
 @into_option
 @click.option(
     "--approach",
@@ -185,10 +193,11 @@ def induce(kg: "KGStore", name: str, into: str, as_json: bool, spon: bool, **opt
 
 def _print_largest_types(kg: "KGStore", result: "Induced", into: str) -> None:
     from kgstore.cli.output import print_table, say
+    from kgstore.cli.revisions import short
     from kgstore.induction.problem import reachable
 
-    view = kg.store.resolve(into)
-    state = view.snapshot()
+    assert result.revision
+    state = kg.show(result.revision.ref)
     size = {concept: len(reachable([concept], state.children)) - 1 for concept in state.children}
 
     def largest(concepts: list[str], count: int) -> list[str]:
@@ -205,25 +214,29 @@ def _print_largest_types(kg: "KGStore", result: "Induced", into: str) -> None:
     if result.removed:
         say(f"Left out {len(result.removed):,} term(s) that a curator removed.")
     say(
-        f"Committed {view.revision.id} to {into}: {result.added:,} new concepts; {len(state.roots):,} roots. "
+        f"Committed {short(result.revision)}: {result.added:,} new concepts; {len(state.roots):,} roots. "
         f"`kgstore show {into}` prints the tree, and `kgstore review {into}` lists the uncertain edges."
     )
 
 
 @command.command()
-@click.argument("name")
+@click.argument("name", metavar="CORPUS")
 @yes_option
+@json_option
 @pass_kg
-def remove(kg: "KGStore", name: str, yes: bool) -> None:
+def remove(kg: "KGStore", name: str, yes: bool, as_json: bool) -> None:
     """Delete a corpus with its documents and sentences. Taxonomies stay.
 
     \b
     Example:
       kgstore corpus remove papers
     """
-    from kgstore.cli.output import say
+    from kgstore.cli.output import print_json, say
 
     if not yes:
         click.confirm(f"Delete the corpus {name}?", abort=True, err=True)
     kg.corpus_remove(name)
-    say(f"Deleted the corpus {name}.")
+    if as_json:
+        print_json({"deleted": name})
+    else:
+        say(f"Deleted the corpus {name}.")

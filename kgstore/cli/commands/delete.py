@@ -24,6 +24,7 @@ def command(kg: KGStore, ref: str, yes: bool, as_json: bool) -> None:
       kgstore delete food
     """
     from kgstore.cli.output import print_json, say
+    from kgstore.cli.revisions import short
 
     if not yes:
         kg.log(ref, limit=1)  # a mistyped name fails before the question
@@ -33,6 +34,6 @@ def command(kg: KGStore, ref: str, yes: bool, as_json: bool) -> None:
     if as_json:
         print_json({"deleted": ref, "head": head})
     elif head:
-        say(f"Deleted {ref}. To bring it back: kgstore branch {head.taxonomy}@{head.id[:8]} {ref.partition('@')[2]}")
+        say(f"Deleted {ref}. To bring it back: kgstore branch {short(head)} {ref.partition('@')[2]}")
     else:
         say(f"Deleted {ref}.")

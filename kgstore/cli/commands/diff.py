@@ -14,8 +14,8 @@ _BY_SUFFIX = {".json": "json", ".md": "markdown", ".html": "html", ".htm": "html
 
 
 @click.command("diff")
-@click.argument("old")
-@click.argument("new")
+@click.argument("old", metavar="OLD_REF")
+@click.argument("new", metavar="NEW_REF")
 @click.option(
     "--format", type=click.Choice(["text", "json", "markdown", "html", "kgcl"]), help="Default: by -o's name."
 )

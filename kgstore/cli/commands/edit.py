@@ -13,10 +13,22 @@ if TYPE_CHECKING:
     from kgstore.model.draft import Draft
 
 _concept = click.argument("concept")
-_lang = click.option("--lang", help="A language tag. Default: the name's language.")
+_parent = click.option("--parent", required=True, metavar="CONCEPT", help="The parent.")
+_lang = click.option("--lang", metavar="TAG", help="A language tag. Default: the name's language.")
 
 
-@click.group("edit")
+class _Edits(click.Group):
+    """The ref comes before the edit, which is easy to forget."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and args[0] in self.commands and not self.commands.keys() & args[1:2] and not ctx.resilient_parsing:
+            if not set(ctx.help_option_names) & set(args):
+                raise click.UsageError(f"Name the taxonomy first: kgstore edit REF {args[0]} ...", ctx)
+            args = ["REF", *args]
+        return super().parse_args(ctx, args)
+
+
+@click.group("edit", cls=_Edits)
 @click.argument("ref")
 @click.pass_context
 def command(ctx: click.Context, ref: str) -> None:
@@ -56,9 +68,9 @@ def _edit(example: str) -> Callable[[Callable[..., None]], click.Command]:
 
 @_edit('kumquat --parent "citrus fruit"')
 @click.argument("name")
-@click.option("--parent", "parents", multiple=True, help="May repeat. With none, it is a root.")
-@click.option("--id", default="", help="Default: made from the name.")
-@click.option("--definition", default="")
+@click.option("--parent", "parents", multiple=True, metavar="CONCEPT", help="May repeat. With none, it is a root.")
+@click.option("--id", default="", metavar="ID", help="Default: made from the name.")
+@click.option("--definition", default="", help="What it means.")
 def add(draft: Draft, name: str, parents: tuple[str, ...], id: str, definition: str) -> None:
     """Add a concept."""
     draft.add(name, parents, id=id, definition=definition)
@@ -66,7 +78,7 @@ def add(draft: Draft, name: str, parents: tuple[str, ...], id: str, definition: 
 
 @_edit("quince medlar --parent fruit")
 @click.argument("names", nargs=-1, required=True)
-@click.option("--parent", required=True)
+@_parent
 def place(draft: Draft, names: tuple[str, ...], parent: str) -> None:
     """Put terms under a parent, adding those that are new."""
     for name in names:
@@ -83,9 +95,11 @@ def rename(draft: Draft, old: str, new: str) -> None:
 
 @_edit("tomato --parent fruit")
 @_concept
-@click.option("--parent", "parents", multiple=True, help="The new parent; may repeat.")
+@click.option("--parent", "parents", multiple=True, metavar="CONCEPT", help="The new parent; may repeat.")
 @click.option("--root", is_flag=True, help="Give it no new parent.")
-@click.option("--from", "away_from", multiple=True, help="Of several parents, one to leave; may repeat.")
+@click.option(
+    "--from", "away_from", multiple=True, metavar="CONCEPT", help="Of several parents, one to leave; may repeat."
+)
 def move(draft: Draft, concept: str, parents: tuple[str, ...], root: bool, away_from: tuple[str, ...]) -> None:
     """Move a concept with its subtree."""
     if bool(parents) == root:
@@ -95,7 +109,7 @@ def move(draft: Draft, concept: str, parents: tuple[str, ...], root: bool, away_
 
 @_edit("tomato --parent vegetable")
 @_concept
-@click.option("--parent", required=True)
+@_parent
 def add_parent(draft: Draft, concept: str, parent: str) -> None:
     """Give a concept one more parent."""
     draft.add_parent(concept, parent)
@@ -103,7 +117,7 @@ def add_parent(draft: Draft, concept: str, parent: str) -> None:
 
 @_edit("tomato --parent vegetable")
 @_concept
-@click.option("--parent", required=True)
+@_parent
 def drop_parent(draft: Draft, concept: str, parent: str) -> None:
     """Take away one of several parents."""
     draft.drop_parent(concept, parent)
@@ -112,7 +126,7 @@ def drop_parent(draft: Draft, concept: str, parent: str) -> None:
 @_edit("lemon citron --lang fr")
 @_concept
 @click.argument("text")
-@click.option("--lang", required=True, help="A language tag.")
+@click.option("--lang", required=True, metavar="TAG", help="A language tag.")
 def label(draft: Draft, concept: str, text: str, lang: str) -> None:
     """Set the label in one language; "" removes it."""
     draft.set_label(concept, lang, text)

@@ -4,10 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kgstore.cli.options import (
-    json_option,
-    pass_kg,
-)
+from kgstore.cli.options import json_option, pass_kg
 
 if TYPE_CHECKING:
     from kgstore.api import KGStore
@@ -16,7 +13,7 @@ if TYPE_CHECKING:
 @click.command("export")
 @click.argument("ref")
 @click.option("-o", "--output", metavar="FILE", help="Its suffix picks the format. Default: standard output.")
-@click.option("--format", metavar="F", help="One of the formats above. Default: by the suffix, else turtle.")
+@click.option("--format", metavar="FORMAT", help="One of the formats above. Default: by the suffix, else turtle.")
 @click.option("--vocabulary", type=click.Choice(["owl", "skos"]), help="Default: as imported, else OWL.")
 @click.option("--root", metavar="CONCEPT", help="Export only this concept and its descendants.")
 @click.option("--base", metavar="IRI", help="Starts the IRI of each concept that was not imported with one.")

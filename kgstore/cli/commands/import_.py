@@ -17,8 +17,6 @@ from kgstore.cli.options import (
 if TYPE_CHECKING:
     from kgstore.api import KGStore
 
-_MOST_CHANGES_SHOWN = 40
-
 
 def _by_role(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> dict[str, list[str]]:
     columns: dict[str, list[str]] = {}
@@ -40,7 +38,9 @@ def _by_role(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> 
 @resolve_option
 @prefer_option
 @dry_run_option
-@click.option("--format", metavar="F", help="table, paths, outline, json, obo, rdf, skos or owl. Default: by content.")
+@click.option(
+    "--format", metavar="FORMAT", help="table, paths, outline, json, obo, rdf, skos or owl. Default: by content."
+)
 @click.option(
     "--column",
     "columns",
@@ -75,9 +75,8 @@ def command(kg: KGStore, file: str, as_json: bool, **options: Any) -> None:
     """
     from msgspec.structs import asdict
 
-    from kgstore.cli.changes import conflicts_as_json, print_diff
+    from kgstore.cli.changes import conflicts_as_json, print_committed
     from kgstore.cli.output import print_json, print_lines, printable, say
-    from kgstore.model.diff import Diff
 
     with conflicts_as_json(as_json):
         result = kg.import_(file, **options)
@@ -90,12 +89,4 @@ def command(kg: KGStore, file: str, as_json: bool, **options: Any) -> None:
     print_lines(map(printable, [f"Read {result.source} as {result.layout}: {counts}{languages}."]))
     for message in result.messages:
         say(message)
-    if changes := result.diff.changes:
-        shown = changes if options["dry_run"] else changes[:_MOST_CHANGES_SHOWN]
-        print_diff(Diff(result.diff.summary, shown))
-        if len(shown) < len(changes):
-            say(f"`kgstore diff {options['into']}~1 {options['into']}` shows all {len(changes):,} changes.")
-    if result.revision:
-        say(f"Committed {result.revision.taxonomy}@{result.revision.id[:8]}.")
-    else:
-        say("Dry run: nothing was written." if options["dry_run"] else "Nothing changed, so no revision was made.")
+    print_committed(result.diff, result.revision, dry_run=options["dry_run"])

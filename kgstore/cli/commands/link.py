@@ -27,6 +27,7 @@ def command(kg: "KGStore", ref: str, as_json: bool, **options: Any) -> None:
       kgstore link food --to latest-all.json.gz --dry-run
     """
     from kgstore.cli.output import print_json, print_table, say
+    from kgstore.cli.revisions import short
 
     result = kg.link(ref, **options)
     if as_json:
@@ -37,5 +38,5 @@ def command(kg: "KGStore", ref: str, as_json: bool, **options: Any) -> None:
     if result.ambiguous:
         more = ", ... (--json lists all)" if result.ambiguous[10:] else ""
         say(f"Not linked, as several entities fit: {', '.join(result.ambiguous[:10])}{more}.")
-    done = f"Committed {result.revision.id} to {ref}" if result.revision else "Nothing was written"
+    done = f"Committed {short(result.revision)}" if result.revision else "Nothing was written"
     say(f"New links for {len(result.links):,} of {result.concepts:,} concepts. {done}.")

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kgstore.cli.options import json_option, pass_kg
+from kgstore.cli.options import json_option, limit_option, pass_kg
 
 if TYPE_CHECKING:
     from kgstore.api import KGStore
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 @click.command("log")
 @click.argument("ref")
-@click.option("-n", "--limit", type=click.IntRange(1), help="List only the newest N.")
+@limit_option("List only the newest.")
 @click.option("--first-parent", is_flag=True, help="Leave out the revisions that merges brought in.")
 @json_option
 @pass_kg

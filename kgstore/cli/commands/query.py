@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 @click.option(
     "-p", "--param", "params", multiple=True, metavar="K=V", help="Sets $K, as JSON if V is JSON; may repeat."
 )
-@click.option("--timeout", type=float, default=30, show_default=True, help="Seconds before the query is stopped.")
+@click.option(
+    "--timeout", type=float, metavar="SECONDS", default=30, show_default=True, help="Then the query is stopped."
+)
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
 @json_option
 @pass_kg

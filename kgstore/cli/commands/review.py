@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kgstore.cli.options import json_option, message_option, pass_kg
+from kgstore.cli.options import json_option, limit_option, message_option, pass_kg
 
 if TYPE_CHECKING:
     from kgstore.api import KGStore
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 @click.command("review")
 @click.argument("ref")
 @click.option("--below", type=click.FloatRange(0), default=0.7, show_default=True, help="List scores under this.")
-@click.option("-n", "--limit", type=click.IntRange(1), help="List only the N least certain.")
+@limit_option("List only the least certain.")
 @click.option("-o", "--output", metavar="FILE", help="Write the queue to an .xlsx or .csv sheet.")
 @click.option("--apply", "sheet", metavar="FILE", help="Commit the decisions in a sheet.")
 @click.option("--accept", multiple=True, metavar="CONCEPT", help="Confirm its parent; may repeat.")
@@ -49,11 +49,12 @@ def command(
         print_outcome(kg.decide(ref, accept=accept, reject=reject, sheet=sheet, message=message), as_json=as_json)
         if not output:
             return
+        as_json = False  # standard output holds one document
     items = kg.review(ref, below=below, limit=limit, to=output)
-    if output:
-        say(f"Wrote {len(items):,} edges to {output}. Fill in `decision` or `new parent`, then pass it to --apply.")
-    elif as_json:
+    if as_json:
         print_json(items)
+    elif output:
+        say(f"Wrote {len(items):,} edges to {output}. Fill in `decision` or `new parent`, then pass it to --apply.")
     elif items:
         rows = ((f"{item.score:.2f}", item.name, item.parent, spell_alternatives(item)) for item in items)
         print_table(("score", "concept", "parent", "alternatives"), rows)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kgstore.cli.options import json_option, pass_kg
+from kgstore.cli.options import json_option, limit_option, pass_kg
 
 if TYPE_CHECKING:
     from kgstore.api import KGStore
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 @click.command("search")
 @click.argument("ref")
 @click.argument("text")
-@click.option("-n", "--limit", type=click.IntRange(1), default=20, show_default=True)
+@limit_option("How many to list.", 20)
 @json_option
 @pass_kg
 def command(kg: KGStore, ref: str, text: str, limit: int, as_json: bool) -> None:
@@ -25,7 +25,7 @@ def command(kg: KGStore, ref: str, text: str, limit: int, as_json: bool) -> None
     """
     from kgstore.cli.output import print_json, print_table
 
-    matches = kg.at(ref).search(text, limit=limit).items
+    matches = kg.at(ref, hold=False).search(text, limit=limit).items
     if as_json:
         print_json(matches)
     else:

@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 @click.option("--port", type=click.IntRange(0, 65535), default=8470, show_default=True, help="0 takes a free one.")
 @click.option("--host", default="127.0.0.1", show_default=True, help="Any but loopback needs a token.")
 @click.option("--token", envvar="KGSTORE_TOKEN", help="Better given as KGSTORE_TOKEN. Made at random where needed.")
-@click.option("--model", help="A chat model that visitors may choose for induction.")
-@click.option("--base-url", help="Where that model is served.")
-@click.option("--graph", help="A Wikidata dump, or wikidata, that visitors may populate from.")
+@click.option("--model", metavar="MODEL", help="A chat model that visitors may choose for induction.")
+@click.option("--base-url", metavar="URL", help="Where that model is served.")
+@click.option("--graph", metavar="SOURCE", help="A Wikidata dump, or wikidata, that visitors may populate from.")
 @contact_option
 @pass_kg
 def command(kg: KGStore, **options: Any) -> None:

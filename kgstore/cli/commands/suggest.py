@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kgstore.cli.options import json_option, pass_kg, sources_options
+from kgstore.cli.options import json_option, limit_option, pass_kg, sources_options
 
 if TYPE_CHECKING:
     from kgstore.api import KGStore
@@ -12,9 +12,9 @@ if TYPE_CHECKING:
 
 @click.command("suggest")
 @click.argument("ref")
-@click.argument("terms", nargs=-1, required=True)
+@click.argument("terms", nargs=-1, required=True, metavar="TERM...")
 @sources_options
-@click.option("-n", "--limit", type=click.IntRange(1), default=5, show_default=True, help="From each source.")
+@limit_option("How many from each source.", 5)
 @json_option
 @pass_kg
 def command(kg: KGStore, ref: str, terms: tuple[str, ...], as_json: bool, **options: Any) -> None:
