@@ -1,37 +1,66 @@
 """The docs' examples run, and say what the product does."""
 
 import re
-import shlex
 from pathlib import Path
 
-import click
 import pytest
+import xlsxwriter
 
 import kgstore
-from kgstore.cli import main
 from kgstore.model import Edge, Snapshot
+from tests.project.pages import PAGES, blocks, page, steps
 from tests.trees import FOOD, store, tree
 
-ROOT = Path(__file__).parents[2]
-PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+# What needs another service, a file of the reader's, or the server to itself is only parsed, in test_cli.py.
+CANNOT_RUN = re.compile(r"--uri|--model|wikidata|latest-all|papers|kgstore db (?!status)")
+RUN_ELSEWHERE = {"tutorial.md", "python.md"}
+NOT_A_PROGRAM = {"formats.md"}
 
 
-def page(name):
-    return PAGES[ROOT / "docs" / name]
+def has_examples(text):
+    return any(
+        language == "python" or any(runs(line) for line, _ in steps(language, code)) for language, code in blocks(text)
+    )
 
 
-def commands(group=main, prefix=""):
-    for name in group.list_commands(None):
-        command = group.get_command(None, name)
-        yield prefix + name, command
-        if isinstance(command, click.Group):
-            yield from commands(command, "" if name == "edit" else f"{name} ")
+def runs(line):
+    return line.startswith(("kgstore ", "curl ")) and not CANNOT_RUN.search(line)
 
 
-@pytest.mark.parametrize(("name", "command"), list(commands()))
-def test_every_command_is_documented_and_has_an_example(name, command):
-    assert re.search(rf"(`|kgstore ){name}\b", "".join(PAGES.values()))
-    assert "kgstore " in f"{command.help} {command.epilog}"
+def prepare(kg, title):
+    """What a page takes for granted."""
+    Path("new-terms.txt").write_text("blood orange\n")
+    Path("pairs.tsv").write_text("apple\tfruit\n")
+    Path("thesaurus.ttl").write_text(Path("examples/instruments.ttl").read_text())
+    with xlsxwriter.Workbook("waren.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["Begriff", "Obst", "Apfel"])
+        sheet.write_column("B1", ["Oberbegriff", "", "Obst"])
+    if title == "check.md":
+        store(kg, "food", "Fruit<Food Apple<Fruit Apple<Food Hen<Egg Egg<Hen")
+        kg.branch("food", "draft")
+    elif title not in ("README.md", "induction.md"):
+        store(kg, "food", FOOD)
+        if title != "history.md":
+            kg.tag("food", "v1")
+
+
+@pytest.mark.parametrize(
+    "title", sorted({path.name for path, text in PAGES.items() if has_examples(text)} - RUN_ELSEWHERE - NOT_A_PROGRAM)
+)
+def test_the_examples_on_a_page_run_in_order(kg, terminal, title):
+    prepare(kg, title)
+    for language, code in blocks(page(title)):
+        if language == "python":
+            exec(code, {"kg": kg, "kgstore": kgstore})
+        elif language == "cypher" and "$" not in code:
+            assert kg.query(code), code
+        for line, shown in steps(language, code):
+            if line.startswith("curl "):
+                terminal.run("kgstore serve &")
+                terminal.run(line.replace("curl", "curl --fail --noproxy '*'"), shown)
+            elif runs(line) and not line.startswith("kgstore serve"):
+                terminal.run(line, shown)
 
 
 def test_every_method_is_listed():
@@ -39,27 +68,29 @@ def test_every_method_is_listed():
     assert [name for name in methods if f"`{name}`" not in page("python.md")] == []
 
 
+def anchors(text):
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in re.findall(r"^#+ (.*)", text, re.M)}
+
+
+def leads_somewhere(source, link):
+    file, _, anchor = link.partition("#")
+    target = (source.parent / file).resolve() if file else source
+    return target.exists() and (not anchor or anchor in anchors(target.read_text(encoding="utf-8")))
+
+
 def test_links_lead_somewhere():
-    links = [(path, link) for path, text in PAGES.items() for link in re.findall(r"]\((?!https?:)([^)#]+)", text)]
-    assert [(path.name, link) for path, link in links if not (path.parent / link).exists()] == []
+    links = [(path, link) for path, text in PAGES.items() for link in re.findall(r"]\((?!https?:)([^)]+)", text)]
+    assert [(path.name, link) for path, link in links if not leads_somewhere(path, link)] == []
 
 
-@pytest.mark.parametrize("title", ["history.md", "cypher.md", "web.md"])
-def test_the_commands_on_a_page_run_in_order(kg, name, cli, title, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    store(kg, name, FOOD)
-    lines = re.findall(r"^\$ kgstore (.*)", page(title), re.MULTILINE)
-    assert lines
-    for line in lines:
-        result = cli(*shlex.split(re.sub(r"\bfood\b", name, line)))
-        assert result.exit_code == 0, (line, result.stderr)
+def test_the_readme_lists_every_page():
+    assert [path.name for path in PAGES if path.parent.name == "docs" and path.name not in page("README.md")] == []
 
 
-def test_the_python_example_runs(name, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    exec(re.search(r"```python\n(.*?)```", page("python.md"), re.DOTALL)[1].replace("animals", name), {})
+def test_the_python_example_prints_its_changes(terminal, capsys):
+    exec(dict(blocks(page("python.md")))["python"], {})
     assert capsys.readouterr().out == "added fish\nadded trout\nsynonyms cat\n"
-    assert "trout" in (tmp_path / f"{name}.ttl").read_text()
+    assert "trout" in Path("animals.ttl").read_text()
 
 
 def test_the_cookbook(kg, name):
