@@ -1,5 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+WORKERS ?= 2
+
+# Without bytecode, every process that a test starts would compile torch anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install demo test lint
 
@@ -14,8 +18,9 @@ install: .venv/installed
 demo: install
 	$(BIN)/kgstore induce examples/terms.txt --into food --root food
 
+# Each worker has a Neo4j of its own, and one thread for the models.
 test: install
-	$(BIN)/python -m pytest
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder --durations 15
 
 lint: install
 	$(BIN)/ruff check .

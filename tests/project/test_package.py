@@ -3,14 +3,15 @@ import os
 import shutil
 import subprocess
 import sys
-import zipfile
+import sysconfig
 from pathlib import Path
 
+import pytest
 import rdflib
 
+from tests.project.pages import ROOT
 from tests.trees import FOOD, store
 
-ROOT = Path(__file__).parents[2]
 SOURCES = {
     "kgstore": "kgstore",
     "cypher": "kgstore/cypher",
@@ -25,24 +26,44 @@ def python(*arguments, **options):
     ).stdout
 
 
-def test_the_wheel_holds_every_file_and_runs_the_main_job_outside_the_checkout(name, tmp_path):
-    source, site, work = (tmp_path / folder for folder in ("source", "site", "work"))
-    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "tests"))
-    expected = {
-        f"{package}/{path.relative_to(source / folder).as_posix()}"
-        for folder, package in SOURCES.items()
-        for path in (source / folder).rglob("*")
-        if path.is_file()
-    }
-    python("-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, source)
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        assert {file for file in wheel.namelist() if ".dist-info/" not in file} == expected
-        wheel.extractall(site)
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """The folder that the built wheel is unpacked in."""
+    source, dist, site = map(tmp_path_factory.mktemp, ("source", "dist", "site"))
+    leaving_out = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "tests")
+    shutil.copytree(ROOT, source, ignore=leaving_out, dirs_exist_ok=True)
+    python("-m", "build", "--wheel", "--no-isolation", "--outdir", dist, source)
+    shutil.unpack_archive(next(dist.glob("*.whl")), site, "zip")
+    return site
 
-    work.mkdir()
-    (work / "terms.txt").write_text("tree\noak tree\nflower\n")
-    outside = {"cwd": work, "env": os.environ | {"PYTHONPATH": str(site)}}
-    assert python("-c", "import kgstore.loaders as m; print(m.__file__)", **outside).startswith(str(site))
+
+@pytest.fixture
+def outside(installed, tmp_path):
+    """Arguments for a process that finds the wheel's kgstore, and not the checkout's."""
+    options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(installed)}}
+    assert python("-c", "import kgstore.loaders as m; print(m.__file__)", **options).startswith(str(installed))
+    return options
+
+
+def files(folder):
+    found = (path for path in folder.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+    return {path.relative_to(folder).as_posix() for path in found}
+
+
+def test_the_wheel_holds_every_file_under_one_name(installed):
+    expected = {f"{package}/{file}" for folder, package in SOURCES.items() for file in files(ROOT / folder)}
+    assert {file for file in files(installed) if ".dist-info/" not in file} == expected
+
+
+def test_imports_point_one_way(outside):
+    linter = Path(sysconfig.get_path("scripts"), "lint-imports")
+    result = subprocess.run([linter, "--no-cache", ROOT / "pyproject.toml"], capture_output=True, text=True, **outside)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "4 kept" in result.stdout
+
+
+def test_the_wheel_runs_the_main_job_outside_the_checkout(name, tmp_path, outside):
+    (tmp_path / "terms.txt").write_text("tree\noak tree\nflower\n")
     python("-m", "kgstore.cli", "induce", "terms.txt", "--into", name, "--root", "plant", "--fast", **outside)
     graph = rdflib.Graph().parse(data=python("-m", "kgstore.cli", "export", name, **outside), format="turtle")
     assert len(list(graph.subject_objects(rdflib.RDFS.subClassOf))) == 3
