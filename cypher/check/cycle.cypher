@@ -1,8 +1,8 @@
 // Each set of concepts that are all each other's ancestors, whether or not a root reaches it, with one cycle in it.
 // A set is reported from its least id, so the search for a way back to a start never steps to a lesser id.
-MATCH (start:Concept {taxonomy: $taxonomy})
-WHERE EXISTS { (start)<-[:IS_A]-(child) WHERE child.id >= start.id }
-  AND EXISTS { (start)-[:IS_A]->(parent) WHERE parent.id >= start.id }
+MATCH (start:Concept:KgConcept {taxonomy: $taxonomy})
+WHERE EXISTS { (start)<-[:IS_A]-(child:KgConcept) WHERE child.id >= start.id }
+  AND EXISTS { (start)-[:IS_A]->(parent:KgConcept) WHERE parent.id >= start.id }
 CALL (start) {
   MATCH way = (start)-[:IS_A*1..]->(above)
   WHERE all(step IN nodes(way) WHERE step.id >= start.id)
@@ -22,7 +22,7 @@ CALL (start) {
 }
 WITH start, ids WHERE ids[0] = start.id
 CALL (start) {
-  MATCH (start)-[:IS_A]->(parent)
+  MATCH (start)-[:IS_A]->(parent:KgConcept)
   MATCH back = ANY SHORTEST (parent)-[:IS_A]->*(start)
   RETURN [start.name] + [step IN nodes(back) | step.name] AS path
   ORDER BY size(path), path LIMIT 1

@@ -1,8 +1,8 @@
 // Edges that a longer way up already implies. A way that leads back through the child is a cycle, not this.
-MATCH (child:Concept {taxonomy: $taxonomy})
+MATCH (child:Concept:KgConcept {taxonomy: $taxonomy})
 WHERE COUNT { (child)-[:IS_A]->() } > 1
-WITH child, [(child)-[:IS_A]->(parent) | parent] AS parents
-MATCH (child)-[:IS_A]->(via)
+WITH child, [(child)-[:IS_A]->(parent:KgConcept) | parent] AS parents
+MATCH (child)-[:IS_A]->(via:KgConcept)
 CALL (via) {
   MATCH (via)-[:IS_A*1..]->(above)
   WITH DISTINCT above

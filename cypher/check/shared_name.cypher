@@ -1,5 +1,5 @@
 // Concepts in use that have the same name, whatever the case and spacing.
-MATCH (concept:Concept {taxonomy: $taxonomy})
+MATCH (concept:Concept:KgConcept {taxonomy: $taxonomy})
 WHERE concept.deprecated IS NULL
 WITH concept.folded AS folded, collect(concept) AS namesakes WHERE size(namesakes) > 1
 UNWIND namesakes AS concept

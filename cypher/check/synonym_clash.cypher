@@ -1,5 +1,5 @@
 // Synonyms that are the name of another concept in use.
-MATCH (concept:Concept {taxonomy: $taxonomy})
+MATCH (concept:Concept:KgConcept {taxonomy: $taxonomy})
 WHERE concept.deprecated IS NULL
 UNWIND [null] + coalesce(concept.synonyms, []) AS synonym
 WITH coalesce(toLower(synonym), concept.folded) AS folded,

@@ -1,4 +1,4 @@
-// Adds edges to the live graph. A row is [child, parent, properties].
+// Adds edges to the live graph of a new taxonomy. A row is [child, parent, properties].
 UNWIND $rows AS row
 MATCH (child:KgConcept {taxonomy: $taxonomy, id: row[0]})
 USING INDEX child:KgConcept(taxonomy, id)

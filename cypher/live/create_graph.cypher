@@ -1,4 +1,4 @@
-// Adds concepts and the edges among them, with no index seek for an edge's ends.
+// Makes the live graph of a new taxonomy, with no index seek for an edge's ends.
 // $rows is [concepts, edges], and an edge is [child's position, parent's position, properties].
 CALL () {
   UNWIND $rows[0] AS row

@@ -2,5 +2,5 @@
 UNWIND $rows AS row
 MATCH (child:KgConcept {taxonomy: $taxonomy, id: row[0]})-[edge:IS_A]->(parent:KgConcept)
 USING INDEX child:KgConcept(taxonomy, id)
-WHERE parent.id = row[1]
+WHERE parent.id = row[1] AND parent.taxonomy = $taxonomy
 SET edge += row[2]

@@ -2,32 +2,28 @@
 
 from kgstore.errors import InputError
 from kgstore.model.names import check_id, check_name
-from kgstore.model.records import Change, Concept, Delta, Edge, Key
+from kgstore.model.records import Change, Concept, Delta, Edge
 from kgstore.model.view import View
 
 
-def checked(delta: Delta, base: View) -> Delta:
+def checked(delta: Delta, base: View | None) -> Delta:
     """The delta with its true `before`s and no idle changes; refused if it would leave an edge without a concept."""
     ends = {end for _, after in delta.values() if isinstance(after, Edge) for end in (after.child, after.parent)}
-    old = {record.key: record for record in base.records(ends.union(key.id for key in delta))}
-    real = {
-        key: change if change.before is before else Change(before, change.after)
-        for key, change in delta.items()
-        if (before := old.get(key)) != change.after
-    }
+    old = {record.key: record for record in base.records(ends.union(key.id for key in delta))} if base else {}
+    real = delta
+    if any(change.before is not old.get(key) or change.before == change.after for key, change in delta.items()):
+        real = {key: Change(before, after) for key, (_, after) in delta.items() if (before := old.get(key)) != after}
 
-    def exists(key: Key) -> bool:
-        return real[key].after is not None if key in real else key in old
-
+    present = {key.id for key in old if key.kind == "concept" and key not in real}
     for key, (_, after) in real.items():
         check_id(key.id)
         if isinstance(after, Concept):
             check_name(after.name)
-    for end in ends:
-        if not exists(Key("concept", end)):
-            raise InputError(f"An edge refers to the concept {end!r}, which does not exist.")
+            present.add(key.id)
+    for end in ends - present:
+        raise InputError(f"An edge refers to the concept {end!r}, which does not exist.")
     removed = {key.id for key, change in real.items() if key.kind == "concept" and change.after is None}
-    if removed:
+    if base and removed:
         for edge in [*base.child_edges(removed), *base.records(removed)]:
             if isinstance(edge, Edge) and (edge.key not in real or real[edge.key].after is not None):
                 raise InputError(f"The edge from {edge.child!r} to {edge.parent!r} would outlive one of its concepts.")

@@ -30,7 +30,7 @@ def find(view: View, wanted: str | Concept) -> Concept:
     matches = [concept for concept in matches if not concept.deprecated] or matches
     matches = [concept for concept in matches if concept.name == text] or matches
     if not matches:
-        raise NotFoundError(f"No concept has the name or id {text[:120]!r}. `kgstore show` lists them.")
+        raise NotFoundError(f"No concept has the name or id {text[:120]!r}. `kgstore search` finds similar names.")
     if len(matches) > 1:
         raise AmbiguousError(f"{len(matches)} concepts are named {text!r}. Give one of these:\n{_list(view, matches)}")
     return matches[0]

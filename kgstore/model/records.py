@@ -8,6 +8,8 @@ from msgspec import Struct
 CURATOR = "curator"
 """The `Edge.source` of an edge that a person made."""
 
+_new = tuple.__new__  # makes a Key in half the time of its own constructor
+
 
 class Key(NamedTuple):
     """A record's identity. Everything about one concept shares its `id`."""
@@ -52,7 +54,7 @@ class Concept(_Record, frozen=True):
 
     @property
     def key(self) -> Key:
-        return Key("concept", self.id)
+        return _new(Key, ("concept", self.id, ""))
 
     def texts(self) -> Iterator[tuple[str, Text]]:
         """Its labels, synonyms and definitions, each with a title such as `label@fr`."""
@@ -82,7 +84,7 @@ class Edge(_Record, frozen=True):
 
     @property
     def key(self) -> Key:
-        return Key("edge", self.child, self.parent)
+        return _new(Key, ("edge", self.child, self.parent))
 
 
 class Rejection(_Record, frozen=True):
@@ -93,7 +95,7 @@ class Rejection(_Record, frozen=True):
 
     @property
     def key(self) -> Key:
-        return Key("rejection", self.child, self.parent)
+        return _new(Key, ("rejection", self.child, self.parent))
 
 
 class Removal(_Record, frozen=True):
@@ -104,7 +106,7 @@ class Removal(_Record, frozen=True):
 
     @property
     def key(self) -> Key:
-        return Key("removal", self.id)
+        return _new(Key, ("removal", self.id, ""))
 
 
 class Note(_Record, frozen=True):
@@ -115,7 +117,7 @@ class Note(_Record, frozen=True):
 
     @property
     def key(self) -> Key:
-        return Key("note", self.id)
+        return _new(Key, ("note", self.id, ""))
 
 
 Record = Concept | Edge | Rejection | Removal | Note

@@ -1,10 +1,12 @@
 """A whole taxonomy in memory."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
+from kgstore.model.memory import without_gc
 from kgstore.model.names import fold
 from kgstore.model.records import Change, Concept, Delta, Edge, Key, Note, Record, Rejection, Removal
 
@@ -32,16 +34,10 @@ class Snapshot:
                 self.removals[record.id] = record
 
     def __iter__(self) -> Iterator[Record]:
-        return chain(
-            self.concepts.values(),
-            self.edges.values(),
-            self.rejections.values(),
-            self.removals.values(),
-            self.notes.values(),
-        )
+        return chain.from_iterable(table.values() for table in self._tables)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Snapshot) and self.by_key == other.by_key
+        return isinstance(other, Snapshot) and self._tables == other._tables
 
     def __repr__(self) -> str:
         return f"<Snapshot of {len(self.concepts):,} concepts and {len(self.edges):,} edges>"
@@ -66,14 +62,24 @@ class Snapshot:
 
     def delta_to(self, other: "Snapshot") -> Delta:
         """The changes that turn this state into the other."""
-        return delta_between(self.by_key, other.by_key)
+        delta: Delta = {}
+        for before, after in zip(self._tables, other._tables, strict=True):
+            delta |= delta_between(before, after)
+        return delta
 
     def with_delta(self, delta: Delta) -> "Snapshot":
-        kept = (record for key, record in self.by_key.items() if key not in delta)
+        kept = (record for record in self if record.key not in delta)
         return Snapshot(chain(kept, (change.after for change in delta.values() if change.after is not None)))
 
     def records(self, ids: Collection[str]) -> list[Record]:
-        return [record for identifier in ids for record in self._by_id.get(identifier, ())]
+        found: list[Record] = []
+        for identifier in ids:
+            if concept := self.concepts.get(identifier):
+                found.append(concept)
+            for parent in self.parents.get(identifier, ()):
+                found.append(self.edges[identifier, parent])
+            found += self._others.get(identifier, ())
+        return found
 
     def child_edges(self, ids: Collection[str]) -> list[Edge]:
         return [self.edges[child, parent] for parent in ids for child in self.children.get(parent, ())]
@@ -84,11 +90,15 @@ class Snapshot:
     def used(self, ids: Collection[str]) -> set[str]:
         return {identifier for identifier in ids if identifier in self.concepts or identifier in self.removals}
 
+    @property
+    def _tables(self) -> tuple[Mapping[Any, Record], ...]:
+        return self.concepts, self.edges, self.rejections, self.removals, self.notes
+
     @cached_property
-    def _by_id(self) -> dict[str, list[Record]]:
-        grouped = defaultdict(list)
-        for key, record in self.by_key.items():
-            grouped[key.id].append(record)
+    def _others(self) -> dict[str, list[Record]]:
+        grouped: dict[str, list[Record]] = defaultdict(list)
+        for record in chain(self.rejections.values(), self.removals.values(), self.notes.values()):
+            grouped[record.key.id].append(record)
         return grouped
 
     @cached_property
@@ -96,12 +106,14 @@ class Snapshot:
         return _grouped((fold(concept.name), concept.id) for concept in self.concepts.values())
 
 
-def delta_between(before: dict[Key, Record], after: dict[Key, Record]) -> Delta:
-    delta = {key: Change(old, record) for key, record in after.items() if (old := before.get(key)) != record}
-    delta.update((key, Change(record, None)) for key, record in before.items() if key not in after)
+def delta_between(before: Mapping[Any, Record], after: Mapping[Any, Record]) -> Delta:
+    """Both sides must file their records in the same way."""
+    delta = {record.key: Change(old, record) for at, record in after.items() if (old := before.get(at)) != record}
+    delta.update((record.key, Change(record, None)) for at, record in before.items() if at not in after)
     return delta
 
 
+@without_gc()
 def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     grouped = defaultdict(list)
     for key, value in pairs:

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from kgstore.errors import ServerError
+from kgstore.model import Delta, Key
 from kgstore.progress import Progress
-from kgstore.store.changes import BATCH, batched, random_id
+from kgstore.store.changes import BATCH, batched, random_id, to_row
 from kgstore.store.database import Database, Row, Transaction, UnknownOutcomeError
 
 _STAGED_FROM = 2_000
@@ -15,22 +17,27 @@ _WRITERS = 2
 
 @contextmanager
 def appending(
-    db: Database, revision: Row, rows: Sequence[object], progress: Progress, *, new_line: bool, early: bool
+    db: Database, revision: Row, delta: Delta, progress: Progress, *, new_line: bool, early: bool
 ) -> Iterator[Callable[[Transaction], None]]:
-    """Gives what the publishing transaction must call for the rows to be in the log.
+    """Gives what the publishing transaction must call for the changes to be in the log.
 
-    Many rows on a new line are written by other threads while the block runs; with `early`, before it.
+    Many changes on a new line are written by other threads while the block runs; with `early`, before it.
     """
     address = {key: revision[key] for key in ("taxonomy", "line", "seq")}
     address |= {"revision": revision["id"], "hides_older": len(revision["lines"]) > 1}
 
+    keys = list(delta)
+
+    def write(batch: Sequence[Key], transaction: Transaction) -> None:
+        transaction.run("changes/create", rows=[to_row(key, delta[key].after) for key in batch], **address)
+
     def inline(transaction: Transaction) -> None:
-        for batch in batched(rows):
-            transaction.run("changes/create", rows=batch, **address)
+        for batch in batched(keys):
+            write(batch, transaction)
 
     def wait() -> None:
-        for done, write in enumerate(writes, 1):
-            write.result()
+        for done, pending in enumerate(writes, 1):
+            pending.result()
             progress("Writing history", done, len(writes))
 
     def unstage(transaction: Transaction) -> None:
@@ -38,14 +45,14 @@ def appending(
             wait()
         transaction.run("changes/unstage", id=staging_id)
 
-    if not new_line or len(rows) < _STAGED_FROM:
+    if not new_line or len(keys) < _STAGED_FROM:
         yield inline
         return
     with staging(db, [revision["line"]]) as staging_id:
         pool = ThreadPoolExecutor(_WRITERS)
         try:
-            batches = batched(rows, len(rows) // _WRITERS + 1)
-            writes = [pool.submit(db.write, "changes/create", rows=batch, **address) for batch in batches]
+            batches = batched(keys, len(keys) // _WRITERS + 1)
+            writes = [pool.submit(db.transact, partial(write, batch)) for batch in batches]
             progress("Writing history", 0, len(writes))
             if early:
                 wait()

@@ -1,21 +1,23 @@
 """Writing revisions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple
 
-from kgstore.errors import ServerError, StaleError
-from kgstore.model import MAIN, Delta, Snapshot
+from kgstore.errors import LimitError, ServerError, StaleError
+from kgstore.model import MAIN, Delta
 from kgstore.model.integrity import checked
 from kgstore.progress import Progress
 from kgstore.store import projection
 from kgstore.store.appending import appending
-from kgstore.store.changes import batched, random_id, to_row
+from kgstore.store.changes import batched, random_id
 from kgstore.store.database import Database, Row, Transaction, UnknownOutcomeError
 from kgstore.store.live import LiveGraph
 from kgstore.store.refs import Refs, Target
 from kgstore.store.views import Place, RevisionView
 
+MAX_CONCEPTS = 2_000_000
+MAX_EDGES = 4_000_000
 # A commit reaches the live graph in batches only when it passes both of these.
 MAX_ATOMIC_CHANGES = 250_000
 MAX_ATOMIC_CONCEPTS = 100_000
@@ -51,7 +53,7 @@ class Committer:
     ) -> RevisionView | None:
         """Append to the log, move the branch and update the live graph in one transaction, if the base still holds."""
         ref, base = target.ref, target.base
-        delta = checked(commit.delta, base or Snapshot())
+        delta = checked(commit.delta, base)
         if base and not delta and not aside and not commit.merged:
             if not target.exists:
                 self._refs.create(base, ref.name, tag=False)
@@ -59,7 +61,7 @@ class Committer:
 
         continues = base is not None and target.line == base.place.line and len(delta) <= MAX_ATOMIC_CHANGES
         node = self._revision_node(target, commit, delta, continues=continues)
-        rows = [to_row(key, change.after) for key, change in delta.items()]
+        _refuse_oversize(node, base.place if base else _NOWHERE)
         projected = ref.name == MAIN and not aside
         largest = max(node["concepts"], base.place.concepts if base else 0)
         in_batches = projected and needs_batches(len(delta), largest)
@@ -69,7 +71,7 @@ class Committer:
             if not aside and not self._claim(transaction, target, node["id"], taxonomy_properties or {}):
                 return
             if in_batches:
-                projection.refuse_foreign_in(transaction, ref.taxonomy, steps)
+                projection.refuse_foreign_in(transaction, ref.taxonomy, steps if base else ())
                 transaction.run("live/set_busy", taxonomy=ref.taxonomy, busy=True, shown=shown, batches=0)
             else:
                 projection.run_steps(transaction, ref.taxonomy, steps)
@@ -81,8 +83,11 @@ class Committer:
             if not aside:
                 self._point(transaction, target, node)
 
-        with appending(self._db, node, rows, self._progress, new_line=not continues, early=in_batches) as append:
-            steps = projection.plan(ref.taxonomy, delta) if projected else []
+        with appending(self._db, node, delta, self._progress, new_line=not continues, early=in_batches) as append:
+            if base:
+                steps: Sequence[projection.Step] = projection.plan(ref.taxonomy, delta) if projected else ()
+            else:
+                steps = projection.plan_new(ref.taxonomy, [after for _, after in delta.values()], in_batches=in_batches)
             self._publish(publish, ref.taxonomy, retry=not aside)
         settled = {} if aside else self._refs.settle(ref.taxonomy, ref.name)
         if in_batches:
@@ -175,6 +180,15 @@ class Committer:
             merged = commit.merged.place
             node |= {"merge": True, "merged_lines": list(merged.lines), "merged_tips": list(merged.tips)}
         return node
+
+
+def _refuse_oversize(node: Row, before: Place) -> None:
+    for what, had, most in (("concepts", before.concepts, MAX_CONCEPTS), ("edges", before.edges, MAX_EDGES)):
+        if node[what] > max(had, most):
+            raise LimitError(
+                f"{node['taxonomy']} would have {node[what]:,} {what}; the limit is {most:,}. "
+                "Nothing was written. Split it into several taxonomies."
+            )
 
 
 class _BusyError(Exception):

@@ -1,10 +1,13 @@
 """Deleting a taxonomy with all its history."""
 
+from functools import partial
+
 from kgstore.errors import NotFoundError
 from kgstore.store.appending import delete_lines
 from kgstore.store.changes import BATCH
 from kgstore.store.database import Database, Transaction
-from kgstore.store.projection import refuse_foreign_relationships
+from kgstore.store.deadline import in_background
+from kgstore.store.projection import refuse_foreign
 
 
 def delete_taxonomy(db: Database, taxonomy: str) -> None:
@@ -13,8 +16,7 @@ def delete_taxonomy(db: Database, taxonomy: str) -> None:
     def mark(transaction: Transaction) -> None:
         if not transaction.run("delete/mark", taxonomy=taxonomy):
             raise NotFoundError(f"There is no taxonomy {taxonomy!r}.")
-        ids = transaction.run("delete/concept_ids", taxonomy=taxonomy)[0]["ids"]
-        refuse_foreign_relationships(transaction, taxonomy, ids)
+        refuse_foreign(taxonomy, transaction.run("delete/foreign_relationships", taxonomy=taxonomy))
 
     db.transact(mark)
     finish_deleting(db, taxonomy)
@@ -23,8 +25,10 @@ def delete_taxonomy(db: Database, taxonomy: str) -> None:
 def finish_deleting(db: Database, taxonomy: str) -> None:
     for row in db.read("delete/pending", taxonomy=taxonomy):
         where = {"taxonomy": taxonomy, "mark": row["mark"], "limit": BATCH}
-        delete_lines(db, row["lines"])
-        for query in ("edges", "concepts", "candidates", "terms", "evidence", "history"):
+        log = in_background(partial(delete_lines, db, row["lines"]))
+        for query in ("concepts", "candidates", "terms", "evidence", "history"):
+            if query == "history":
+                log.result()  # only the revisions know the lines
             while db.write(f"delete/{query}", **where)[0]["deleted"]:
                 pass
         db.write("delete/taxonomy", **where)

@@ -6,12 +6,13 @@ from functools import partial
 from typing import TypeVar
 
 from kgstore.errors import KGStoreError, LimitError
-from kgstore.model import MAIN, Ref, Snapshot
+from kgstore.model import MAIN, Ref
 from kgstore.progress import Progress
 from kgstore.store.changes import random_id
 from kgstore.store.database import Database, Row, Transaction
-from kgstore.store.projection import Step, plan, run_steps
+from kgstore.store.projection import Step, plan, plan_new, run_steps
 from kgstore.store.refs import Refs
+from kgstore.store.verify_graph import rebuild
 from kgstore.store.views import RevisionView
 
 T = TypeVar("T")
@@ -68,7 +69,7 @@ class LiveGraph:
                     self._progress(f"Waiting for {row['taxonomy']} to finish loading", 0, 0)
                     time.sleep(0.5)
 
-    def load(self, taxonomy: str, shown: str | None, head: str, steps: list[Step], start: int = 0) -> None:
+    def load(self, taxonomy: str, shown: str | None, head: str, steps: Sequence[Step], start: int = 0) -> None:
         """Bring a busy live graph to the head, one batch to a transaction, each exactly once."""
 
         def advance(transaction: Transaction, done: int) -> int:
@@ -80,7 +81,7 @@ class LiveGraph:
             if done == len(steps):
                 transaction.run("live/set_busy", taxonomy=taxonomy, busy=None, shown=None, batches=None)
             else:
-                run_steps(transaction, taxonomy, steps[done : done + 1])
+                run_steps(transaction, taxonomy, [steps[done]])
                 transaction.run("live/set_busy", taxonomy=taxonomy, busy=True, shown=shown, batches=done + 1)
             return done + 1
 
@@ -90,12 +91,15 @@ class LiveGraph:
 
     def _take_over(self, row: Row) -> None:
         taxonomy, shown = row["taxonomy"], row["shown"]
+        if row["batches"] is None:  # a restore, which has no numbered batches
+            rebuild(self._db, taxonomy, self._progress)
+            return
         head = self._refs.resolve(Ref(taxonomy, row["head"]))
         if shown:
-            delta = self._refs.resolve(Ref(taxonomy, shown)).delta_to(head)
+            steps: Sequence[Step] = plan(taxonomy, self._refs.resolve(Ref(taxonomy, shown)).delta_to(head))
         else:
-            delta = Snapshot().delta_to(head.snapshot())
-        self.load(taxonomy, shown, row["head"], plan(taxonomy, delta), row["batches"])
+            steps = plan_new(taxonomy, list(head.snapshot()), in_batches=True)
+        self.load(taxonomy, shown, row["head"], steps, row["batches"])
 
     def _still_at(self, heads: dict[str, str | None], names: list[str]) -> bool:
         with self._db.rolled_back(write=True) as transaction:
@@ -108,17 +112,28 @@ class LiveGraph:
             if (taxonomy, wanted) in names:
                 continue
             if taxonomy in names.values():  # a second revision of one taxonomy needs a name of its own
-                name, delta = f"{taxonomy}@{random_id()}", Snapshot().delta_to(view.snapshot())
+                _refuse_past_limit(view, view.place.concepts + view.place.edges)
+                name = f"{taxonomy}@{random_id()}"
+                steps = plan_new(name, list(view.snapshot()), in_batches=False)
             else:
-                name, delta = taxonomy, self._refs.resolve(Ref(taxonomy, heads.get(taxonomy) or MAIN)).delta_to(view)
-            if len(delta) > MAX_ROLLED_BACK_CHANGES:
-                raise LimitError(
-                    f"Cypher at {taxonomy}@{wanted} needs {len(delta):,} changes to the graph; the limit is "
-                    f"{MAX_ROLLED_BACK_CHANGES:,}. Copy it with `kgstore checkout {taxonomy}@{wanted} --as NAME`."
+                name, head = taxonomy, self._refs.resolve(Ref(taxonomy, heads.get(taxonomy) or MAIN))
+                _refuse_past_limit(
+                    view, abs(view.place.concepts - head.place.concepts) + abs(view.place.edges - head.place.edges)
                 )
-            run_steps(transaction, name, plan(name, delta, rolled_back=True))
+                delta = head.delta_to(view)
+                _refuse_past_limit(view, len(delta))
+                steps = plan(name, delta, rolled_back=True)
+            run_steps(transaction, name, steps)
             names[taxonomy, wanted] = name
         return [names[view.revision.taxonomy, view.revision.id] for view in views]
+
+
+def _refuse_past_limit(view: RevisionView, changes: int) -> None:
+    if changes > MAX_ROLLED_BACK_CHANGES:
+        raise LimitError(
+            f"Cypher at {view.revision.ref} needs at least {changes:,} changes to the graph; the limit is "
+            f"{MAX_ROLLED_BACK_CHANGES:,}. Copy it with `kgstore checkout {view.revision.ref} --as NAME`."
+        )
 
 
 def _lock(transaction: Transaction, names: list[str]) -> dict[str, str | None]:

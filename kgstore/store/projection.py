@@ -1,17 +1,17 @@
 """Turning changes into writes to the live graph of Concept nodes and IS_A edges."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Collection, Sequence
 from functools import cache
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from kgstore.errors import InputError
-from kgstore.model import Concept, Delta, Edge
+from kgstore.model import Concept, Delta, Edge, Record
 from kgstore.model.names import fold
 from kgstore.store.changes import batched
 from kgstore.store.database import Row, Transaction
 
-_RESERVED = {
+RESERVED = {
     "taxonomy",
     "id",
     "name",
@@ -34,33 +34,55 @@ class Step(NamedTuple):
 def plan(taxonomy: str, delta: Delta, *, rolled_back: bool = False) -> list[Step]:
     """The writes, in batches. Equal changes give equal batches, so that another process can finish them."""
     delete_concepts = "hide_concepts" if rolled_back else "delete_concepts"
-    order = ("delete_edges", delete_concepts, "create_concepts", "update_concepts", "create_edges", "update_edges")
+    order = ("delete_edges", delete_concepts, "merge_concepts", "update_concepts", "merge_edges", "update_edges")
     rows: dict[str, list[Any]] = {name: [] for name in order}
     for key in sorted(delta):
         before, after = delta[key]
         if isinstance(after, Concept):
-            new = _concept_properties(taxonomy, after)
+            new = concept_properties(taxonomy, after)
             if isinstance(before, Concept):
-                rows["update_concepts"].append(dict.fromkeys(_concept_properties(taxonomy, before)) | new)
+                rows["update_concepts"].append(dict.fromkeys(concept_properties(taxonomy, before)) | new)
             else:
-                rows["create_concepts"].append(new)
+                rows["merge_concepts"].append(new)
         elif isinstance(after, Edge):
-            new = _edge_properties(after)
+            new = edge_properties(after)
             if isinstance(before, Edge):
-                rows["update_edges"].append([key.id, key.parent, dict.fromkeys(_edge_properties(before)) | new])
+                rows["update_edges"].append([key.id, key.parent, dict.fromkeys(edge_properties(before)) | new])
             else:
-                rows["create_edges"].append([key.id, key.parent, new])
+                rows["merge_edges"].append([key.id, key.parent, new])
         elif isinstance(before, Concept):
             rows[delete_concepts].append(key.id)
         elif isinstance(before, Edge):
             rows["delete_edges"].append([key.id, key.parent])
-    steps = [Step(f"live/{name}", batch) for name in order for batch in batched(rows[name])]
-    if [step.query for step in steps] == ["live/create_concepts", "live/create_edges"]:
-        position = {concept["id"]: index for index, concept in enumerate(steps[0].rows)}
-        with suppress(KeyError):  # an edge leads to a concept that is there already
-            edges = [[position[child], position[parent], properties] for child, parent, properties in steps[1].rows]
-            return [Step("live/create_graph", [steps[0].rows, edges])]
-    return steps
+    return [Step(f"live/{name}", batch) for name in order for batch in batched(rows[name])]
+
+
+def plan_new(taxonomy: str, records: Collection[Record | None], *, in_batches: bool) -> Sequence[Step]:
+    """The writes for a taxonomy that has no live graph yet. Its batches are those that `plan` would make."""
+    concepts = sorted((record for record in records if isinstance(record, Concept)), key=attrgetter("id"))
+    edges = sorted((record for record in records if isinstance(record, Edge)), key=attrgetter("child", "parent"))
+    if in_batches:
+        return _LazySteps(taxonomy, [*batched(concepts), *batched(edges)])
+    position = {concept.id: index for index, concept in enumerate(concepts)}
+    nodes = [concept_properties(taxonomy, concept) for concept in concepts]
+    links = [[position[edge.child], position[edge.parent], edge_properties(edge)] for edge in edges]
+    return [Step("live/create_graph", [nodes, links])]
+
+
+class _LazySteps(Sequence[Step]):
+    """Makes a batch's rows when they are asked for: all at once, they would take more memory than the records."""
+
+    def __init__(self, taxonomy: str, batches: list[Sequence[Any]]) -> None:
+        self._taxonomy, self._batches = taxonomy, batches
+
+    def __len__(self) -> int:
+        return len(self._batches)
+
+    def __getitem__(self, index: Any) -> Any:
+        batch = self._batches[index]
+        if isinstance(batch[0], Concept):
+            return Step("live/create_concepts", [concept_properties(self._taxonomy, concept) for concept in batch])
+        return Step("live/create_edges", [[edge.child, edge.parent, edge_properties(edge)] for edge in batch])
 
 
 def run_steps(transaction: Transaction, taxonomy: str, steps: Sequence[Step]) -> None:
@@ -76,7 +98,11 @@ def refuse_foreign_in(transaction: Transaction, taxonomy: str, steps: Sequence[S
 
 
 def refuse_foreign_relationships(transaction: Transaction, taxonomy: str, ids: Sequence[str]) -> None:
-    if found := transaction.run("live/foreign_relationships", taxonomy=taxonomy, ids=ids):
+    refuse_foreign(taxonomy, transaction.run("live/foreign_relationships", taxonomy=taxonomy, ids=ids))
+
+
+def refuse_foreign(taxonomy: str, found: list[Row]) -> None:
+    if found:
         listed = ", ".join(f"{row['name']!r} ({row['type']})" for row in found)
         raise InputError(
             f"Cannot remove concepts of {taxonomy} that relationships from outside kgstore hang on: {listed}. "
@@ -84,16 +110,16 @@ def refuse_foreign_relationships(transaction: Transaction, taxonomy: str, ids: S
         )
 
 
-def _concept_properties(taxonomy: str, concept: Concept) -> Row:
+def concept_properties(taxonomy: str, concept: Concept) -> Row:
     properties: Row = {"taxonomy": taxonomy, "id": concept.id, "name": concept.name, "folded": fold(concept.name)}
     if concept.lang:
         properties["lang"] = concept.lang
-        properties[_label_key(concept.lang)] = concept.name
+        properties[label_key(concept.lang)] = concept.name
     for label in concept.labels:
-        if label.lang.lower() == concept.lang.lower() or _label_key(label.lang) in properties:
+        if label.lang.lower() == concept.lang.lower() or label_key(label.lang) in properties:
             properties.setdefault("surplus_labels", []).append(label.value)
         else:
-            properties[_label_key(label.lang)] = label.value
+            properties[label_key(label.lang)] = label.value
     if concept.synonyms:
         properties["synonyms"] = list(dict.fromkeys(text.value for text in concept.synonyms))
     if concept.definitions:
@@ -108,17 +134,17 @@ def _concept_properties(taxonomy: str, concept: Concept) -> Row:
         return properties
     extras: dict[str, list[str]] = {}
     for name, value in concept.properties:
-        clashes = not name or name in _RESERVED or name in properties
+        clashes = not name or name in RESERVED or name in properties
         extras.setdefault(f"extra_{name}" if clashes else name, []).append(value)
     return properties | {name: values[0] if len(values) == 1 else values for name, values in extras.items()}
 
 
 @cache
-def _label_key(lang: str) -> str:
+def label_key(lang: str) -> str:
     return f"label_{lang.lower().replace('-', '_')}" if lang else "label"
 
 
-def _edge_properties(edge: Edge) -> Row:
+def edge_properties(edge: Edge) -> Row:
     properties: Row = {"source": edge.source}
     if edge.score is not None:
         properties["score"] = edge.score

@@ -6,9 +6,10 @@ from itertools import chain
 import msgspec
 
 from kgstore.model import Concept, Delta, Edge, Key, Record, Revision, Snapshot
+from kgstore.model.memory import without_gc
 from kgstore.model.names import MAX_ID_LENGTH, fold
 from kgstore.model.snapshot import delta_between
-from kgstore.store.changes import State, decode, replay
+from kgstore.store.changes import State, decode_all, replay
 from kgstore.store.database import Database, Row
 
 # Past this many ids, and this share of the taxonomy, one scan is cheaper than a seek for each.
@@ -51,6 +52,7 @@ class RevisionView:
         self.revision = msgspec.convert(node, Revision)
         self.place = msgspec.convert(node, Place)
         self._records: dict[str, list[Record]] = {}
+        self._child_edges: dict[str, list[Edge]] = {}
         self._used: set[str] = set()
         self._trips = 0
         self._snapshot: Snapshot | None = None
@@ -58,7 +60,8 @@ class RevisionView:
     def snapshot(self) -> Snapshot:
         """The whole state."""
         if self._snapshot is None:
-            self._snapshot = Snapshot(self._read_all())
+            with without_gc():
+                self._snapshot = Snapshot(self._read_all())
         return self._snapshot
 
     def records(self, ids: Collection[str]) -> list[Record]:
@@ -70,8 +73,13 @@ class RevisionView:
     def child_edges(self, ids: Collection[str]) -> list[Edge]:
         if whole := self._whole_for(ids):
             return whole.child_edges(ids)
-        states = self._visible("changes/by_parent", ids=list(ids))[0]["states"] if ids else []
-        return [edge for edge in replay(states).values() if isinstance(edge, Edge)]
+        missing: dict[str, list[Edge]] = {parent: [] for parent in ids if parent not in self._child_edges}
+        if missing:
+            for edge in replay(self._visible("changes/by_parent", ids=list(missing))[0]["states"]).values():
+                if isinstance(edge, Edge):
+                    missing[edge.parent].append(edge)
+            self._child_edges.update(missing)
+        return [edge for parent in ids for edge in self._child_edges[parent]]
 
     def named(self, names: Collection[str]) -> list[Concept]:
         if whole := self._whole_for(names):
@@ -135,7 +143,7 @@ class RevisionView:
         for line, tip, count in zip(self.place.lines, self.place.tips, self.place.counts, strict=True):
             pages = self._db.read("changes/current", line=line, tip=tip, count=count)
             if pages and len(self.place.lines) == 1:  # each record stands once, and none is a removal
-                return map(decode, chain.from_iterable(page["states"] for page in pages))
+                return chain.from_iterable(decode_all(page.pop("states")) for page in pages)
             replay(_states(pages or self._db.read("changes/replay", line=line, tip=tip)), records)
         return records.values()
 
