@@ -19,11 +19,22 @@ if TYPE_CHECKING:
 MAX_ASKED_TERMS = 200
 
 
-def at(kg: Session, ref: str) -> "Catalog":
-    """One revision to search and walk. The first call reads the taxonomy into memory; later ones, only what changed."""
+def at(kg: Session, ref: str, *, hold: bool = True) -> "Catalog":
+    """One revision to search and walk. The first call reads the taxonomy into memory; later ones, only what changed.
+
+    `hold=False` is for a process with a few questions: a large taxonomy is then read whole only once for all of them.
+    """
+    from kgstore.curation import saved
     from kgstore.curation.catalog import Catalog
 
-    return Catalog(kg.shelf.get(kg.store.resolve(ref)))
+    stored = kg.store.resolve(ref)
+    if hold or stored.place.concepts <= saved.SAVED_ABOVE or kg.shelf.related(stored):
+        return Catalog(kg.shelf.get(stored))
+    if found := saved.find_saved(kg.home, kg.store, stored):
+        return Catalog(found)
+    kg.progress(f"Indexing the names of {stored.revision.taxonomy}", 0, 0)
+    saved.save(kg.home, held := kg.shelf.get(stored))
+    return Catalog(held)
 
 
 def corpus_of(kg: Session, ref: str) -> str | None:
@@ -102,7 +113,7 @@ def _asked(names: Sequence[str]) -> list[str]:
 def _sources(kg: Session, ref: str, corpus: str | None, graph: FilePath | Ref | None, contact: str | None) -> "Sources":
     from kgstore.api.corpus import knowledge_graph
 
-    catalog, name = at(kg, ref), corpus_of(kg, ref) if corpus is None else corpus
+    catalog, name = at(kg, ref, hold=False), corpus_of(kg, ref) if corpus is None else corpus
 
     from kgstore.curation.populate import Sources
 

@@ -128,4 +128,4 @@ def decide(
     draft = Edit(kg.store, into)
     review.decide_rows(draft, rows)
     review.decide_named(draft, accept, reject)
-    return draft.commit(message)
+    return draft.commit(message, several="Review {:,} edges")

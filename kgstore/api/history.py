@@ -60,10 +60,12 @@ def checkout(kg: Session, ref: str, name: str) -> Revision:
 
 def delete(kg: Session, ref: str) -> Revision | None:
     """Delete `NAME@BRANCH` and return its head, which stays readable by id; or delete `NAME` with all its history."""
+    from kgstore.curation.saved import forget
     from kgstore.store.deletion import delete_taxonomy
 
     parsed = Ref.parse(ref)
     if "@" in ref or parsed != Ref(parsed.taxonomy, MAIN):
         return kg.store.refs.delete_branch(parsed)
     delete_taxonomy(kg.store.db, parsed.taxonomy)
+    forget(kg.home, parsed.taxonomy)
     return None

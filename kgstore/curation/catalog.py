@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from kgstore.curation import review
 from kgstore.curation.entries import Detail, Entry, Label, Match, Mention, Page, Parent, Relative, page_of, window
 from kgstore.curation.held import TOP, Held
@@ -17,6 +19,7 @@ T = TypeVar("T")
 Source = TypeVar("Source")
 MAX_TEXT_LENGTH = 1_000_000
 MAX_PATHS = 10_000
+MAX_COUNTED = 10_000
 
 
 class Catalog:
@@ -51,10 +54,14 @@ class Catalog:
             parents = [self._concept(parent).name for parent in self._held.parents(hit.id)]
             return Match(*self._basics(hit.id), hit.text, hit.how, parents)
 
-        return self._page(search.search(self._held.layers, query), match, offset, limit)
+        hits = search.search(self._held.layers, query)
+        self._held.fetch([hit.id for hit in hits[window(offset, limit)]])
+        return self._page(hits, match, offset, limit)
 
     def roots(self, *, offset: int = 0, limit: int | None = None) -> Page[Entry]:
-        return self._page(self._held.children(TOP), self._entry, offset, limit)
+        roots = self._held.children(TOP)
+        self._held.fetch(roots[window(offset, limit)])
+        return self._page(roots, self._entry, offset, limit)
 
     def children(self, concept: Named, *, offset: int = 0, limit: int | None = None) -> Page[Entry]:
         return self._page(self._held.children(find(self.view, concept).id), self._entry, offset, limit)
@@ -113,8 +120,18 @@ class Catalog:
     def _relatives(
         self, concept: Named, step: navigation.Step, depth: int | None, offset: int, limit: int | None
     ) -> Page[Relative]:
-        reach = navigation.distances(find(self.view, concept).id, step, depth)
-        return self._page(list(reach)[1:], lambda key: Relative(*self._basics(key), reach[key]), offset, limit)
+        start, end = find(self.view, concept).id, window(offset, limit).stop
+        rows = list(islice(navigation.walk(start, step, depth), 1, MAX_COUNTED + 2))
+        counted = len(rows) <= MAX_COUNTED
+        if not counted and (end is None or end > MAX_COUNTED):
+            # Someone who pages through a large subtree must not walk it anew for each page.
+            asked, rows = self._held.last_walk
+            if asked != (start, step, depth):
+                rows = list(navigation.walk(start, step, depth))[1:]
+                self._held.last_walk = (start, step, depth), rows
+            counted = True
+        page = self._page(rows, lambda row: Relative(*self._basics(row[0]), row[1]), offset, limit)
+        return page if counted else replace(page, total=None)
 
     def _page(self, rows: Sequence[Source], make: Callable[[Source], T], offset: int, limit: int | None) -> Page[T]:
         page = page_of(rows, self.revision.id, offset, limit)

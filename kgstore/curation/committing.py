@@ -58,23 +58,23 @@ class Edit(Draft):
         self.outcome: Outcome | None = None
         super().__init__(self._base or Snapshot())
 
-    def commit(self, message: str | None) -> Outcome:
+    def commit(self, message: str | None, *, several: str = "Make {:,} edits") -> Outcome:
         delta = self.state.delta()
 
         def prepare(target: Target) -> Commit:
             head: View = existing(target) if self._base or not delta else target.base or Snapshot()
             moved = _id(target.base) != _id(self._base)
             changes = three_way(self.state.base, head, self.state, self.state.touched) if moved else delta
-            return Commit(changes, message or self._message())
+            return Commit(changes, message or self._message(several))
 
         self.outcome = land(self._store, self._into, prepare)
         return self.outcome
 
-    def _message(self) -> str:
+    def _message(self, several: str) -> str:
         if len(self.summaries) == 1:
             return self.summaries[0]
         listed = self.summaries[:_MOST_LISTED] + ["..."] * (len(self.summaries) > _MOST_LISTED)
-        return "\n".join([f"Make {len(self.summaries):,} edits", "", *listed])
+        return "\n".join([several.format(len(self.summaries)), "", *listed])
 
 
 def _id(view: RevisionView | None) -> str | None:

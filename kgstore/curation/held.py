@@ -1,14 +1,15 @@
 """Revisions held in memory. One is read whole; its neighbours in history are kept as changes laid over it."""
 
 import threading
+from bisect import bisect_left, insort
 from collections import OrderedDict, defaultdict
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property, partial
 
-from kgstore.model import Edge, Record, Snapshot, View
+from kgstore.model import Concept, Edge, Record, Snapshot, View
 from kgstore.model.lookup import concepts
 from kgstore.model.overlay import Overlay
-from kgstore.model.search import Layer, NameIndex
+from kgstore.model.search import Layer, name_index
 from kgstore.store import RevisionView
 
 _MAX_REVISIONS = 64
@@ -21,12 +22,13 @@ TOP = ""
 class Held:
     """One revision, read whole."""
 
-    def __init__(self, stored: RevisionView) -> None:
-        self.stored = stored
+    def __init__(self, stored: RevisionView, view: View) -> None:
+        self.stored, self.view = stored, view
         self.whole: Held = self
         self.changed: Mapping[str, list[Record]] = {}
         """The records of each id that may differ from `whole`."""
-        self.view: View = stored.snapshot()
+        self.last_walk: tuple[object, list[tuple[str, int]]] = None, []
+        """The last long walk that was asked for, and what it found."""
         self._children: dict[str, list[str]] = {}
 
     def parents(self, identifier: str) -> Sequence[str]:
@@ -41,57 +43,84 @@ class Held:
             ids = self._unsorted_children(identifier)
             if not ids:
                 return ()
-            found = concepts(self.view, ids).values()
-            ordered = sorted(found, key=lambda concept: (concept.deprecated, concept.name.casefold(), concept.id))
-            self._children[identifier] = [concept.id for concept in ordered]
+            self._children[identifier] = [found.id for found in sorted(concepts(self.view, ids).values(), key=_order)]
         return self._children[identifier]
+
+    def fetch(self, ids: Sequence[str]) -> None:
+        """Says that these concepts and their neighbours are about to be asked for."""
 
     @cached_property
     def layers(self) -> list[Layer]:
-        return [(NameIndex(self.stored.snapshot().concepts.values()), ())]
+        return [(name_index(self.stored.snapshot().concepts.values()), ())]
 
     @cached_property
     def undecided(self) -> list[Edge]:
         """The scored edges that nobody has accepted, lowest score first."""
-        return _undecided(list(self.stored.snapshot().edges.values()))
+        return _undecided(self.stored.snapshot().edges.values())
 
     def _unsorted_children(self, identifier: str) -> Sequence[str]:
-        snapshot = self.stored.snapshot()
-        return snapshot.roots if identifier == TOP else snapshot.children.get(identifier, ())
+        return _below(self.stored.snapshot(), identifier)
 
 
 class _Derived(Held):
     def __init__(self, stored: RevisionView, whole: Held, changed: Mapping[str, list[Record]]) -> None:
-        self.stored, self.whole, self.changed, self._children = stored, whole, changed, {}
+        overlay = Overlay(whole.view)
+        super().__init__(stored, overlay)
+        self.whole, self.changed = whole, changed
         self._new = Snapshot(record for records in changed.values() for record in records)
-        self.view = overlay = Overlay(whole.view)
-        for record in whole.view.records(changed):
+        self._old = Snapshot(whole.view.records(changed))
+        for record in self._old:
             overlay.drop(record.key)
         for record in self._new:
             overlay.put(record)
-        self._reordered = {parent for key in changed for side in (self, whole) for parent in side.parents(key) or [TOP]}
 
     def parents(self, identifier: str) -> Sequence[str]:
         return self._new.parents.get(identifier, ()) if identifier in self.changed else self.whole.parents(identifier)
 
     def child_count(self, identifier: str) -> int:
-        return len(self.children(identifier)) if identifier in self._reordered else self.whole.child_count(identifier)
+        left, joined = (len(_below(side, identifier)) for side in (self._old, self._new))
+        return self.whole.child_count(identifier) - left + joined
 
     def children(self, identifier: str) -> Sequence[str]:
-        return super().children(identifier) if identifier in self._reordered else self.whole.children(identifier)
+        left, joined = (_below(side, identifier) for side in (self._old, self._new))
+        if not left and not joined:
+            return self.whole.children(identifier)
+        if identifier not in self._children:  # a long list is patched, not sorted again
+            ordered = list(self.whole.children(identifier))
+            before = partial(_order_in, self.whole.view)
+            for key in left:
+                del ordered[bisect_left(ordered, before(key), key=before)]
+            for key in joined:
+                insort(ordered, key, key=partial(_order_in, self.view))
+            self._children[identifier] = ordered
+        return self._children[identifier]
+
+    def fetch(self, ids: Sequence[str]) -> None:
+        self.whole.fetch(ids)
 
     @cached_property
     def layers(self) -> list[Layer]:
-        return [(self.whole.layers[0][0], self.changed), (NameIndex(self._new.concepts.values()), ())]
+        return [(self.whole.layers[0][0], self.changed), (name_index(self._new.concepts.values()), ())]
 
     @cached_property
     def undecided(self) -> list[Edge]:
-        kept = [edge for edge in self.whole.undecided if edge.child not in self.changed]
-        return _undecided(kept + list(self._new.edges.values()))
+        edges = list(self.whole.undecided)
+        for edge in _undecided(self._old.edges.values()):
+            del edges[bisect_left(edges, _certainty(edge), key=_certainty)]
+        for edge in _undecided(self._new.edges.values()):
+            insort(edges, edge, key=_certainty)
+        return edges
 
-    def _unsorted_children(self, identifier: str) -> Sequence[str]:
-        kept = [key for key in self.whole.children(identifier) if key not in self.changed]
-        return kept + (self._new.roots if identifier == TOP else self._new.children.get(identifier, []))
+
+def laid_over(nearby: Held, stored: RevisionView) -> Held | None:
+    """A revision as changes to one at hand, unless they are too many."""
+    ids = stored.touched_since(nearby.stored)
+    if len(nearby.changed.keys() | ids) > _MAX_CHANGED:
+        return None
+    changed: dict[str, list[Record]] = {**nearby.changed, **{identifier: [] for identifier in ids}}
+    for record in stored.records(ids):
+        changed[record.key.id].append(record)
+    return _Derived(stored, nearby.whole, changed)
 
 
 class Shelf:
@@ -117,18 +146,14 @@ class Shelf:
                     self._held.popitem(last=False)
         return held
 
-    def _load(self, stored: RevisionView) -> Held:
+    def related(self, stored: RevisionView) -> list[Held]:
+        """The revisions here that share its history."""
         with self._guard:
-            related = [held for held in self._held.values() if held.stored.place.lines[0] == stored.place.lines[0]]
-        if related:
-            nearest = min(related, key=lambda held: _revisions_apart(held.stored, stored))
-            ids = stored.touched_since(nearest.stored)
-            if len(nearest.changed.keys() | ids) <= _MAX_CHANGED:
-                changed: dict[str, list[Record]] = {**nearest.changed, **{identifier: [] for identifier in ids}}
-                for record in stored.records(ids):
-                    changed[record.key.id].append(record)
-                return _Derived(stored, nearest.whole, changed)
-        return Held(stored)
+            return [held for held in self._held.values() if held.stored.place.lines[0] == stored.place.lines[0]]
+
+    def _load(self, stored: RevisionView) -> Held:
+        nearest = min(self.related(stored), key=lambda held: _revisions_apart(held.stored, stored), default=None)
+        return (nearest and laid_over(nearest, stored)) or Held(stored, stored.snapshot())
 
     def _size(self) -> int:
         return sum(whole.stored.place.concepts for whole in {held.whole for held in self._held.values()})
@@ -139,6 +164,21 @@ def _revisions_apart(one: RevisionView, other: RevisionView) -> int:
     return sum(abs(ours.get(line, 0) - theirs.get(line, 0)) for line in ours.keys() | theirs.keys())
 
 
-def _undecided(edges: list[Edge]) -> list[Edge]:
-    scored = (edge for edge in edges if edge.score is not None and not edge.accepted)
-    return sorted(scored, key=lambda edge: (edge.score, edge.child, edge.parent))
+def _below(snapshot: Snapshot, identifier: str) -> Sequence[str]:
+    return snapshot.roots if identifier == TOP else snapshot.children.get(identifier, ())
+
+
+def _order(concept: Concept) -> tuple[bool, str, str]:
+    return concept.deprecated, concept.name.casefold(), concept.id
+
+
+def _order_in(view: View, identifier: str) -> tuple[bool, str, str]:
+    return _order(concepts(view, [identifier])[identifier])
+
+
+def _certainty(edge: Edge) -> tuple[float, str, str]:
+    return edge.score or 0.0, edge.child, edge.parent
+
+
+def _undecided(edges: Iterable[Edge]) -> list[Edge]:
+    return sorted((edge for edge in edges if edge.score is not None and not edge.accepted), key=_certainty)

@@ -1,19 +1,27 @@
 """Ways through a hierarchy that stay cheap on diamonds and end on cycles."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 
 Step = Callable[[str], Sequence[str]]
 """The parents, or the children, of a concept."""
 
 
+def walk(start: str, step: Step, depth: int | None = None) -> Iterator[tuple[str, int]]:
+    """Each concept in reach with the fewest steps to it, nearest first, `start` included."""
+    seen, pending = {start}, deque([(start, 0)])
+    yield start, 0
+    while pending and pending[0][1] != depth:
+        key, distance = pending.popleft()
+        for other in step(key):
+            if other not in seen:
+                seen.add(other)
+                pending.append((other, distance + 1))
+                yield pending[-1]
+
+
 def distances(start: str, step: Step, depth: int | None = None) -> dict[str, int]:
-    """The fewest steps to each concept in reach, nearest first, `start` included."""
-    found, level, distance = {start: 0}, [start], 0
-    while level and distance != depth:
-        distance += 1
-        level = list(dict.fromkeys(other for key in level for other in step(key) if other not in found))
-        found.update(dict.fromkeys(level, distance))
-    return found
+    return dict(walk(start, step, depth))
 
 
 def lowest_common_ancestors(ids: Sequence[str], parents: Step) -> list[str]:

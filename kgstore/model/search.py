@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
+from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import islice, takewhile
+from operator import attrgetter, itemgetter
 from typing import Literal, NamedTuple
 
+from kgstore.model.memory import without_gc
 from kgstore.model.records import Concept
 
 MAX_MATCHES = 200
@@ -47,21 +49,25 @@ def search_key(text: str) -> str:
     return " ".join(_WORD.findall(plain)) or plain.strip()
 
 
-class _Keys:
+Posting = tuple[str, int, str, str]
+"""A search key, and the `standing`, `text` and `id` of its hit."""
+
+
+class Keys(ABC):
     """Sorted keys, walked as a trie, so that no search costs more on a larger taxonomy."""
 
-    def __init__(self, postings: dict[str, list[tuple[int, str, str]]]) -> None:
-        self.postings = dict(postings)
-        self._sorted = [*sorted(postings), _LAST]
+    @abstractmethod
+    def from_key(self, key: str) -> Iterator[Posting]:
+        """The postings of this key and of all later ones, in order."""
 
     def has_prefix(self, prefix: str) -> bool:
         return self._from(prefix).startswith(prefix)
 
-    def starting(self, prefix: str) -> Iterator[str]:
-        first = bisect_left(self._sorted, prefix)
-        return takewhile(
-            lambda key: key.startswith(prefix), self._sorted[first : min(first + MAX_MATCHES, len(self._sorted) - 1)]
-        )
+    def starting(self, prefix: str) -> Iterator[Posting]:
+        return takewhile(lambda posting: posting[0].startswith(prefix), self.from_key(prefix))
+
+    def exactly(self, key: str) -> Iterator[Posting]:
+        return takewhile(lambda posting: posting[0] == key, self.from_key(key))
 
     def corrections(self, done: str, rest: str, typos: int) -> Iterator[str]:
         """The prefixes that exist and are `done` followed by `rest` with up to that many slips."""
@@ -85,24 +91,42 @@ class _Keys:
             key = self._from(key[: len(stem) + 1] + _LAST)
 
     def _from(self, key: str) -> str:
-        return self._sorted[bisect_left(self._sorted, key, hi=len(self._sorted) - 1)]
+        return next(self.from_key(key), (_LAST,))[0]
 
 
-class NameIndex:
-    """The names, labels and synonyms of some concepts."""
+class _HeldKeys(Keys):
+    def __init__(self, postings: list[Posting]) -> None:
+        self._postings = sorted(postings, key=itemgetter(0))
+        self._keys = [*map(itemgetter(0), self._postings), _LAST]
 
-    def __init__(self, concepts: Iterable[Concept]) -> None:
-        whole, inner = defaultdict(list), defaultdict(list)
-        for concept in concepts:
-            others = {text.value for text in (*concept.labels, *concept.synonyms)} - {concept.name}
-            for text in (concept.name, *others):
-                key, posting = search_key(text), ((text != concept.name) + 2 * concept.deprecated, text, concept.id)
-                whole[key].append(posting)
-                for _ in range(_INNER_WORDS):
-                    if not (key := key.partition(" ")[2]):
-                        break
-                    inner[key].append(posting)
-        self.whole, self.inner = _Keys(whole), _Keys(inner)
+    def from_key(self, key: str) -> Iterator[Posting]:
+        return map(self._postings.__getitem__, range(bisect_left(self._keys, key), len(self._postings)))
+
+    def _from(self, key: str) -> str:
+        return self._keys[bisect_left(self._keys, key, hi=len(self._postings))]
+
+
+class NameIndex(NamedTuple):
+    """The names, labels and synonyms of some concepts: from their starts, and from each later word."""
+
+    whole: Keys
+    inner: Keys
+
+
+@without_gc()
+def name_index(concepts: Iterable[Concept]) -> NameIndex:
+    whole: list[Posting] = []
+    inner: list[Posting] = []
+    for concept in sorted(concepts, key=attrgetter("id")):
+        others = {text.value for text in (*concept.labels, *concept.synonyms)} - {concept.name}
+        for text in (concept.name, *others):
+            key, standing = search_key(text), (text != concept.name) + 2 * concept.deprecated
+            whole.append((key, standing, text, concept.id))
+            for _ in range(_INNER_WORDS):
+                if not (key := key.partition(" ")[2]):
+                    break
+                inner.append((key, standing, text, concept.id))
+    return NameIndex(_HeldKeys(whole), _HeldKeys(inner))
 
 
 Layer = tuple[NameIndex, Container[str]]
@@ -126,14 +150,13 @@ def search(layers: Sequence[Layer], query: str) -> list[Hit]:
 def _hits(layer: Layer, query: str, typos: int) -> Iterator[Hit]:
     index, hidden = layer
     fixed = typos // 2  # with two slips, the first letter must be right
-    for inner, keys in enumerate((index.whole, index.inner)):
+    for inner, keys in enumerate(index):
         # Longest first: dropping the last letter is a correction too, and fits many more names.
         prefixes = sorted(set(keys.corrections(query[:fixed], query[fixed:], typos)), key=lambda p: (-len(p), p))
         found = (
             Hit(3 + inner if typos else 2 if inner else key != query, standing, len(key), text, identifier)
             for prefix in prefixes
-            for key in keys.starting(prefix)
-            for standing, text, identifier in keys.postings[key]
+            for key, standing, text, identifier in keys.starting(prefix)
             if identifier not in hidden
         )
         yield from islice(found, MAX_MATCHES)
@@ -165,7 +188,7 @@ def _named(layers: Sequence[Layer], key: str, written: str) -> list[str]:
         {
             identifier
             for index, hidden in layers
-            for _, name, identifier in index.whole.postings.get(key, ())
+            for _, _, name, identifier in index.whole.exactly(key)
             if identifier not in hidden and not (len(name) <= 4 and name.isupper() and not written.startswith(name))
         }
     )

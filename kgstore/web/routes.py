@@ -1,6 +1,7 @@
 """The HTTP API. It only reads. Docstrings here are its OpenAPI descriptions."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from importlib.metadata import version
 from typing import Annotated, Any, Literal
 
@@ -142,6 +143,8 @@ def _add_concept_routes(kg: KGStore, route: Callable[..., Callable[[Route], Rout
 
 
 def _add_history_routes(kg: KGStore, route: Callable[..., Callable[[Route], Route]]) -> None:
+    paged_diff = lru_cache(maxsize=2)(kg.diff)  # so that a long list of changes is not worked out for each page
+
     def pinned(ref: str) -> tuple[str, str]:
         revision = kg.revision(ref)
         return revision.id, revision.ref
@@ -180,7 +183,7 @@ def _add_history_routes(kg: KGStore, route: Callable[..., Callable[[Route], Rout
         (old, old_ref), (new, new_ref) = pinned(f"{Ref.parse(ref).taxonomy}@{since}"), pinned(ref)
 
         def page() -> Changes:
-            diff = kg.diff(old_ref, new_ref)
+            diff = paged_diff(old_ref, new_ref)
             part = page_of(diff.changes, new, offset, limit)
             return Changes(part.items, part.total, part.next_offset, new, old, diff.summary)
 

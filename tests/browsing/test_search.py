@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kgstore.model import Concept, Text, navigation
-from kgstore.model.search import NameIndex, mentions, search
+from kgstore.model.search import mentions, name_index, search
 
 NAMES = [
     "Apple",
@@ -21,7 +21,7 @@ NAMES = [
     "???",
 ]
 CONCEPTS = [*(Concept(name, name) for name in NAMES), Concept("x", "eggplant", synonyms=(Text("aubergine"),))]
-layers = [(NameIndex(CONCEPTS), ())]
+layers = [(name_index(CONCEPTS), ())]
 
 
 @pytest.mark.parametrize(
@@ -100,4 +100,4 @@ def test_walks_agree_with_networkx(edges):
 
 def test_a_deprecated_concept_comes_after_the_one_that_took_its_name():
     merged = [Concept("old", "courgette", deprecated=True), Concept("new", "zucchini", synonyms=(Text("courgette"),))]
-    assert [hit.id for hit in search([(NameIndex(merged), ())], "courg")] == ["new", "old"]
+    assert [hit.id for hit in search([(name_index(merged), ())], "courg")] == ["new", "old"]

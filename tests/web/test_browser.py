@@ -274,3 +274,13 @@ def test_names_stay_text_on_every_page(kg, name, visit):
     button(page, "Run").click()
     expect(page.get_by_role("cell", name=markup)).to_be_visible()
     expect(visit("/tree?ref=<b>no").get_by_text("'<b>no' is not a ref")).to_be_visible()
+
+
+def test_the_tree_shows_only_the_nearest_levels_of_a_deep_concept(kg, name, visit):
+    store(kg, name, " ".join(f"n{n + 1}<n{n}" for n in range(50)))
+    page = visit(f"/tree?ref={name}&concept=n50")
+    expect(page.get_by_role("treeitem")).to_have_count(31)
+    node(page, "n22").click()
+    expect(page.locator(".concept .heading")).to_have_text("n22")
+    node(page, "21 levels above").click()
+    expect(node(page, "n0")).to_be_attached()

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 from nicegui import events, run, ui
 
+from kgstore.curation.entries import Entry
 from kgstore.errors import NotFoundError
 from kgstore.model.lookup import ID_PREFIX
 from kgstore.web import frame
@@ -17,6 +18,7 @@ from kgstore.web.workspace import Workspace
 Path = tuple[str, ...]
 _AT_ONCE = 100
 _MOST_FOUND = 12
+_MOST_LEVELS = 30
 
 
 class TreeRows(ui.element, component="tree.js"):
@@ -31,6 +33,9 @@ class Tree:
         self._open: dict[Path, int] = {(): _AT_ONCE}
         """How many children each open row shows."""
         self._chosen: Path = ()
+        self._levels_above = 0
+        """Far down, paths start at an ancestor, `_top`, and not at a root."""
+        self._top = ""
         with ui.row().classes("no-wrap items-stretch"):
             with ui.column().classes("panel tall flex-1"):
                 box = ui.input(placeholder="Search names and synonyms", on_change=lambda e: self._search(e.value or ""))
@@ -54,6 +59,7 @@ class Tree:
 
     async def draw(self) -> None:
         if self._chosen and not self._exists(self._chosen):
+            self._top = ""
             with suppress(NotFoundError):
                 self._open_to(self._chosen[-1])
         rows = await run.io_bound(lambda: list(self._visible()))
@@ -66,7 +72,10 @@ class Tree:
         await self.draw()
 
     def _open_to(self, identifier: str) -> None:
-        self._chosen = tuple(entry.id for entry in self._work.catalog.paths(ID_PREFIX + identifier, limit=1).items[0])
+        path = self._work.catalog.paths(ID_PREFIX + identifier, limit=1).items[0]
+        self._chosen = tuple(entry.id for entry in path[-_MOST_LEVELS:])
+        self._levels_above = len(path) - len(self._chosen)
+        self._top = self._chosen[0] if self._levels_above else ""
         for length in range(len(self._chosen)):
             self._open.setdefault(self._chosen[:length], _AT_ONCE)
 
@@ -74,7 +83,8 @@ class Tree:
         with suppress(NotFoundError):
             parents = ([parent.id for parent in self._work.catalog.concept(ID_PREFIX + key).parents] for key in path)
             return all(
-                above in found if above else not found for above, found in zip(("", *path), parents, strict=False)
+                above in found if above else not found or path[0] == self._top
+                for above, found in zip(("", *path), parents, strict=False)
             )
         return False
 
@@ -88,24 +98,15 @@ class Tree:
 
     def _children(self, path: Path) -> list[tuple[Path, dict[str, Any]]]:
         catalog, limit = self._work.catalog, self._open[path]
+        if not path and self._top and self._exists((self._top,)):
+            above = {"name": f"{frame.count(self._levels_above, 'level')} above", "more": True}
+            return [(("",), above), _row(path, catalog.concept(ID_PREFIX + self._top))]
         page = catalog.children(ID_PREFIX + path[-1], limit=limit) if path else catalog.roots(limit=limit)
         entries = {entry.id: entry for entry in page.items}
         onward = self._chosen[len(path) : len(path) + 1] if self._chosen[: len(path)] == path else ()
         if onward and onward[0] not in entries and self._exists((*path, *onward)):  # far down a long list
             entries[onward[0]] = catalog.concept(ID_PREFIX + onward[0])
-        rows = [
-            (
-                (*path, key),
-                {
-                    "id": key,
-                    "parent": path[-1] if path else None,
-                    "name": entry.name,
-                    "children": entry.children,
-                    "deprecated": entry.deprecated,
-                },
-            )
-            for key, entry in entries.items()
-        ]
+        rows = [_row(path, entry) for entry in entries.values()]
         hidden = (page.total or 0) - len(rows)
         return rows + [((*path, ""), {"name": f"{hidden:,} more", "more": True})] * (hidden > 0)
 
@@ -119,7 +120,10 @@ class Tree:
         await self.draw()
 
     async def _more(self, path: Path) -> None:
-        self._open[path] += 5 * _AT_ONCE
+        if self._top and not path:
+            self._open_to(self._top)
+        else:
+            self._open[path] += 5 * _AT_ONCE
         await self.draw()
 
     async def _move(self, event: events.GenericEventArguments) -> None:
@@ -142,6 +146,11 @@ class Tree:
                         f"under {name}" for name in match.parents
                     ]
                     ui.label(", ".join(notes)).classes("muted ellipsis")
+
+
+def _row(above: Path, entry: Entry) -> tuple[Path, dict[str, Any]]:
+    shown = {"id": entry.id, "name": entry.name, "children": entry.children, "deprecated": entry.deprecated}
+    return (*above, entry.id), shown | {"parent": above[-1] if above else None}
 
 
 def _key(path: Path) -> str:
