@@ -45,7 +45,7 @@ def graphml(export: Export, out: BinaryIO) -> list[str]:
 def mermaid(export: Export, out: BinaryIO) -> list[str]:
     nodes: dict[str, str] = {}
     lines = ["flowchart LR"]
-    for concept, ancestors, first in walk(export.snapshot, export.root):
+    for concept, ancestors, first in walk(export):
         node = nodes.setdefault(concept.id, f"n{len(nodes)}")
         if first:  # Mermaid reads quotes, backticks and HTML inside a label, but not inside an entity.
             label = re.sub(r"[^\w ,.'/?!-]|_", lambda match: f"#{ord(match[0])};", " ".join(concept.name.split()))

@@ -4,36 +4,36 @@ from typing import Any, BinaryIO
 
 import msgspec
 
-from kgstore.model import Snapshot, cells
+from kgstore.model import Concept, Snapshot, cells
 from kgstore.model.files import MAX_NESTING, Export
 from kgstore.model.names import fold, tidy
 
 from .details import detail_values
 from .losses import DETAILS, dropped
-from .walk import nested_walk
+from .walk import nested_walk, walk
 
 
 def paths(export: Export, out: BinaryIO) -> list[str]:
-    for concept, ancestors, _ in nested_walk(export.snapshot, export.root, every_path=True):
-        path = cells.join_path(tidy(step.name) for step in (*ancestors, concept))
+    steps: list[str] = []
+    for concept, ancestors, _ in nested_walk(export, every_path=True):
+        steps[len(ancestors) :] = [cells.path_step(tidy(concept.name))]
+        path = " > ".join(steps)
         out.write((f"{concept.id} - {path}\n" if export.ids else f"{cells.guard_line(path)}\n").encode())
     return _dropped(export)
 
 
 def outline(export: Export, out: BinaryIO) -> list[str]:
-    for concept, ancestors, _ in nested_walk(export.snapshot, export.root):
-        name = cells.escape_markdown(tidy(concept.name))
-        out.write(f"{'  ' * len(ancestors)}- {name}{f' {{#{concept.id}}}' if export.ids else ''}\n".encode())
+    for concept, ancestors, _ in nested_walk(export):
+        out.write(f"{'  ' * len(ancestors)}- {_item(concept, export)}\n".encode())
     return _dropped(export)
 
 
 def numbered(export: Export, out: BinaryIO) -> list[str]:
     place: list[int] = []
-    for concept, ancestors, _ in nested_walk(export.snapshot, export.root):
+    for concept, ancestors, _ in nested_walk(export):
         place = [*place, 0][: len(ancestors) + 1]
         place[-1] += 1
-        name = cells.escape_markdown(tidy(concept.name))
-        out.write(f"{'.'.join(map(str, place))}. {name}{f' {{#{concept.id}}}' if export.ids else ''}\n".encode())
+        out.write(f"{'.'.join(map(str, place))}. {_item(concept, export)}\n".encode())
     return _dropped(export)
 
 
@@ -42,13 +42,17 @@ def json(export: Export, out: BinaryIO) -> list[str]:
     document: dict[str, Any] = {cells.STAMP_HEADER: str(export.stamp)} if export.stamp else {}
     document["children"] = []
     open_nodes = [document]
-    for concept, ancestors, first in nested_walk(export.snapshot, export.root, limit=MAX_NESTING // 2 - 1):
+    for concept, ancestors, first in walk(export, deepest=MAX_NESTING // 2 - 1):
         node = {"id": concept.id, "name": concept.name, **(detail_values(concept) if first else {})}
         del open_nodes[len(ancestors) + 1 :]
         open_nodes[-1].setdefault("children", []).append(node)
         open_nodes.append(node)
     out.write(msgspec.json.format(msgspec.json.encode(document), indent=2) + b"\n")
     return dropped(export.snapshot, ["ids", *DETAILS])
+
+
+def _item(concept: Concept, export: Export) -> str:
+    return cells.escape_markdown(tidy(concept.name)) + (f" {{#{concept.id}}}" if export.ids else "")
 
 
 def _dropped(export: Export) -> list[str]:

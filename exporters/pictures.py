@@ -34,7 +34,7 @@ def html(export: Export, out: BinaryIO) -> list[str]:
     snapshot = export.snapshot
     summary = f"{len(snapshot.concepts):,} concepts, {len(snapshot.edges):,} edges"
     parts, depth = [_PAGE.format(title=as_text(export.taxonomy), summary=summary)], 0
-    for concept, ancestors, first in nested_walk(snapshot, export.root):
+    for concept, ancestors, first in nested_walk(export):
         parts.append("</ul></details></li>\n" * (depth - len(ancestors)))
         depth = len(ancestors)
         name = f"<s>{as_text(concept.name)}</s>" if concept.deprecated else as_text(concept.name)
@@ -55,7 +55,7 @@ def svg(export: Export, out: BinaryIO) -> list[str]:
     placed: list[tuple[Concept, str, bool, int, int]] = []
     widths: dict[int, float] = {}
     row, last_depth = -1, 0
-    for concept, ancestors, first in nested_walk(export.snapshot, export.root):
+    for concept, ancestors, first in nested_walk(export):
         depth = len(ancestors)
         row += depth <= last_depth
         last_depth = depth

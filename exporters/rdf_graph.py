@@ -80,8 +80,10 @@ class GraphBuilder:
                     self._pending += [(note.id, value) for value in note.values if value[0] != "<"]
             elif not note.id.startswith("kgstore:"):
                 self._foreign += len(note.values)
-        for subject, statement in self._pending:
-            self._add_statement(subject, statement)
+        self._add_transitive()
+        for _, statement in self._pending:
+            if statement.startswith("@blank"):
+                self._add_blank_group(statement)
         # An annotation is last, as it stays only while what it annotates does.
         stated = cache(lambda subject: set(self.graph.get(subject, ())))
         for _, statement in self._pending:
@@ -237,13 +239,13 @@ class GraphBuilder:
                 else:
                     self._add_blank_label(use)
 
-    def _add_statement(self, subject: str, statement: str) -> None:
-        if statement.startswith(("@above", "@below")):
-            condition, predicate, value = statement.split(" ")
-            if self._lineage.holds(subject, condition, value):
-                self.graph[subject].append(f"{predicate} {value}")
-        elif statement.startswith("@blank"):
-            self._add_blank_group(statement)
+    def _add_transitive(self) -> None:
+        stated = [(node, *text.split(" ")) for node, text in self._pending if text.startswith(("@above", "@below"))]
+        edges = ((self._iris[child], self._iris[parent]) for child, parent in self._snapshot.edges)
+        holding = rdf.following(edges, (rdf.claim(node, condition, o) for node, condition, _, o in stated))
+        for node, condition, p, o in stated:
+            if rdf.claim(node, condition, o) in holding:
+                self.graph[node].append(f"{p} {o}")
 
     def _add_blank_group(self, statement: str, stated: Callable[[str], set[str]] | None = None) -> None:
         """For an annotation, `stated` gives what the graph says of a subject."""
@@ -268,10 +270,6 @@ class GraphBuilder:
             if dangling := {pair for pair in dangling if not pair.startswith(replacing)}:
                 self._dangling += len(dangling)
                 said[:] = [pair for pair in said if pair not in dangling]
-
-    @cached_property
-    def _lineage(self) -> rdf.Lineage:
-        return rdf.Lineage((self._iris[child], self._iris[parent]) for child, parent in self._snapshot.edges)
 
     def _add_header(self) -> None:
         is_skos = self._style.vocabulary == "skos"

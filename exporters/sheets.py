@@ -1,5 +1,6 @@
 """Rows of text as CSV, TSV or XLSX, in which text stays text."""
 
+import codecs
 import csv
 import datetime
 import io
@@ -17,14 +18,16 @@ def write_rows(out: BinaryIO, suffix: str, header: Sequence[str], rows: Iterable
     if suffix == "xlsx":
         _write_workbook(out, header, rows)
         return
-    text = io.StringIO()
+    data = io.BytesIO()
+    text = io.TextIOWrapper(data, "utf-8", newline="")
     # Only with its default line end does the csv module quote both kinds of line break on every Python version.
     writer = csv.writer(text, delimiter="\t" if suffix == "tsv" else ",")
     for row in chain([header], rows):
         writer.writerow([guard(cell) if cell and isinstance(cell, str) else cell for cell in row])
-    content = text.getvalue()
+    text.flush()
+    content = data.getvalue()
     # Excel reads a file as UTF-8 only if it starts with a byte-order mark.
-    out.write(content.encode("utf-8" if content.isascii() else "utf-8-sig"))
+    out.writelines([b"" if content.isascii() else codecs.BOM_UTF8, content])
 
 
 def _write_workbook(out: BinaryIO, header: Sequence[str], rows: Iterable[Cells]) -> None:

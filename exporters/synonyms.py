@@ -7,9 +7,8 @@ from typing import BinaryIO
 from kgstore.model import Concept, Text, rdf
 from kgstore.model.files import Export
 from kgstore.model.names import tidy
-from kgstore.model.navigation import distances
 
-from .walk import check_rows
+from .walk import Rows, closure
 
 
 def write(export: Export, out: BinaryIO) -> list[str]:
@@ -22,16 +21,13 @@ def write(export: Export, out: BinaryIO) -> list[str]:
         if targets and (old := _words(concept, export.lang)):
             lines.add(f"{_listed(old)} => {_listed(old + targets)}")
     if export.expand:
-        neighbours = snapshot.parents if export.expand == "broader" else snapshot.children
-        size = 0
-        for key, own in words.items():
-            reached = [
-                word for other in distances(key, lambda node: neighbours.get(node, ())) for word in words.get(other, ())
-            ]
-            check_rows(size := size + len(reached))
+        size = Rows(snapshot)
+        for key, others in closure(snapshot, snapshot.parents if export.expand == "broader" else snapshot.children):
+            own, reached = words.get(key, []), [word for other in others for word in words.get(other, ())]
+            size.add(0, len(reached))
             if own and len(reached) > len(own):
                 lines.add(f"{_listed(own)} => {_listed(reached)}")
-    out.write("".join(f"{line}\n" for line in sorted(lines)).encode())
+    out.writelines(f"{line}\n".encode() for line in sorted(lines))
     losses = [] if export.expand else ["the hierarchy (--expand adds it, one way)"]
     if any(rdf.scope_of(text.via) != "EXACT" for concept in current.values() for text in concept.synonyms):
         losses.append("broad, narrow and related synonyms")

@@ -6,16 +6,17 @@ from typing import BinaryIO
 
 from msgspec.structs import replace
 
-from kgstore.errors import InputError
+from kgstore.errors import InputError, LimitError
 from kgstore.model import Concept, cells
 from kgstore.model.codes import parents_by_code
-from kgstore.model.files import Export, some
+from kgstore.model.files import MAX_CELLS, MAX_COLUMNS, Export, some
 from kgstore.model.navigation import distances
 
 from .details import detail_cells, detail_order
 from .losses import DETAILS, dropped
 from .sheets import Cells, write_rows
-from .walk import check_rows, nested_walk, walk
+from .walk import Rows, nested_walk, walk
+from .walk import closure as reachable
 
 
 def table(export: Export, out: BinaryIO, suffix: str | None = None) -> list[str]:
@@ -23,7 +24,7 @@ def table(export: Export, out: BinaryIO, suffix: str | None = None) -> list[str]
     parents = export.snapshot.parents
     rows = (
         (concept, [concept.id, concept.name, cells.join(parents.get(concept.id, ()))])
-        for concept, _, first in walk(export.snapshot, export.root)
+        for concept, _, first in walk(export)
         if first
     )
     return _write(replace(export, suffix=suffix or export.suffix), out, ["id", "name", "parent_id"], rows)
@@ -31,11 +32,10 @@ def table(export: Export, out: BinaryIO, suffix: str | None = None) -> list[str]
 
 def edges(export: Export, out: BinaryIO) -> list[str]:
     """One row for each edge, and one for each root."""
-    snapshot = export.snapshot
-    rows = [
+    rows = (
         (concept, [above[-1].name if above else "", concept.name, cells.join(a.id for a in above[-1:]), concept.id])
-        for concept, above, _ in walk(snapshot, export.root)
-    ]
+        for concept, above, _ in walk(export)
+    )
     return _write(export, out, ["parent", "child", "parent_id", "child_id"], rows)
 
 
@@ -43,9 +43,10 @@ def levels(export: Export, out: BinaryIO) -> list[str]:
     """One row for each path, with a column for each level."""
     paths = [
         (concept, [*(ancestor.name for ancestor in ancestors), concept.name])
-        for concept, ancestors, _ in nested_walk(export.snapshot, export.root, every_path=True)
+        for concept, ancestors, _ in nested_walk(export, every_path=True)
     ]
     depth = max((len(path) for _, path in paths), default=1)
+    Rows(export.snapshot).add(len(paths), len(paths) * depth)
     rows = ((concept, [concept.id, *path, *[""] * (depth - len(path))]) for concept, path in paths)
     return _write(export, out, ["id", *(f"level {number + 1}" for number in range(depth))], rows)
 
@@ -66,25 +67,27 @@ def closure(export: Export, out: BinaryIO) -> list[str]:
     """Each concept with itself and each ancestor, at their shortest distance."""
     snapshot = export.snapshot
     concepts = snapshot.concepts
-    rows: list[Cells] = []
-    for identifier in sorted(concepts):
-        for ancestor, distance in distances(identifier, lambda node: snapshot.parents.get(node, ())).items():
-            rows.append([ancestor, identifier, distance, concepts[ancestor].name, concepts[identifier].name])
-        check_rows(len(rows))
+    rows = (
+        [ancestor, key, distance, concepts[ancestor].name, concepts[key].name]
+        for key, reached in reachable(snapshot, snapshot.parents)
+        for ancestor, distance in reached.items()
+    )
     write_rows(out, export.suffix, ["ancestor_id", "descendant_id", "distance", "ancestor", "descendant"], rows)
     return dropped(snapshot, ["ids"])
 
 
 def replacements(export: Export, out: BinaryIO) -> list[str]:
     """Old ids to the ids that stand for them now, through any chain of replacements."""
-    concepts = export.snapshot.concepts
+    concepts, followed = export.snapshot.concepts, Rows(export.snapshot)
 
     def following(identifier: str) -> Sequence[str]:
         return concepts[identifier].replaced_by if identifier in concepts else ()
 
     def rows() -> Iterator[Cells]:
         for old in sorted(key for key, concept in concepts.items() if concept.deprecated or concept.replaced_by):
-            current = sorted(new for new in distances(old, following) if new != old and not following(new))
+            reached = distances(old, following)
+            followed.add(len(reached))
+            current = sorted(new for new in reached if new != old and not following(new))
             for new in current or [""]:
                 yield [old, new, concepts[old].name, concepts[new].name if new in concepts else ""]
 
@@ -96,6 +99,12 @@ def _write(export: Export, out: BinaryIO, header: list[str], rows: Iterable[tupl
     details = {key: detail_cells(concept) for key, concept in export.snapshot.concepts.items()}
     extra = detail_order({name for found in details.values() for name in found})
     stamp = [str(export.stamp)] if export.stamp else []
+    width = len(header) + len(extra) + len(stamp)
+    if width > MAX_COLUMNS or width * len(details) > MAX_CELLS:
+        raise LimitError(
+            f"The table would have {width:,} columns for {len(details):,} concepts; the limit is {MAX_COLUMNS:,} "
+            f"columns and {MAX_CELLS:,} cells. Export a subtree, or JSON or RDF."
+        )
     full = ([*row, *(details[concept.id].get(name, "") for name in extra), *stamp] for concept, row in rows)
     write_rows(out, export.suffix, [*header, *extra, *[cells.STAMP_HEADER] * len(stamp)], full)
     return dropped(export.snapshot, ["ids", *DETAILS])

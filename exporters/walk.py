@@ -1,11 +1,16 @@
-"""The hierarchy in reading order, whatever cycles and second parents it has."""
+"""The hierarchy in reading order, within the limits of a format that grows faster than the taxonomy."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from kgstore.errors import LimitError
 from kgstore.model import Concept, Snapshot
-from kgstore.model.files import MAX_EXPORT_ROWS, MAX_NESTING
+from kgstore.model.files import MAX_CELLS, MAX_NESTING, Export
+from kgstore.model.navigation import distances
+from kgstore.model.outline import outline
+
+_MAX_ROWS, _MAX_ROWS_EACH = 5_000_000, 20
+_REMEDY = "Export a subtree, or CSV or RDF."
 
 
 class Visit(NamedTuple):
@@ -16,68 +21,76 @@ class Visit(NamedTuple):
     """Whether this is the first time that the walk reaches the concept."""
 
 
-def walk(snapshot: Snapshot, root: str = "", *, every_path: bool = False) -> Iterator[Visit]:
+class Rows:
+    """Counts the rows of a format that has one for each path or ancestor."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._limit = max(_MAX_ROWS, _MAX_ROWS_EACH * len(snapshot.concepts))
+        self._rows = self._cells = 0
+
+    def add(self, rows: int, cells: int = 0) -> None:
+        self._rows += rows
+        self._cells += cells
+        if self._rows > self._limit:
+            raise LimitError(f"This format would need more than {self._limit:,} rows, the limit. {_REMEDY}")
+        if self._cells > MAX_CELLS:
+            raise LimitError(f"This format would need more than {MAX_CELLS:,} cells, the limit. {_REMEDY}")
+
+
+def walk(export: Export, *, every_path: bool = False, deepest: int | None = None) -> Iterator[Visit]:
     """Visit each concept under each of its parents, by name. Its children come once, or with `every_path` each time."""
-    concepts = snapshot.concepts
-
-    def by_name(identifier: str) -> tuple[str, str]:
-        return concepts[identifier].name.casefold(), identifier
-
-    children = {parent: sorted(ids, key=by_name) for parent, ids in snapshot.children.items()}
+    snapshot, rows = export.snapshot, Rows(export.snapshot)
     if every_path:
-        _check_path_count(snapshot)
+        _check_paths(snapshot)
     seen: set[str] = set()
-    visits = 0
-    # What is left after the roots lies on or under a cycle.
-    for start in [*([root] if root else []), *sorted(snapshot.roots, key=by_name), *sorted(children, key=by_name)]:
-        if start in seen:
-            continue
-        path: list[Concept] = []
-        on_path: set[str] = set()
-        pending = [iter([start])]
-        while pending:
-            identifier = next(pending[-1], None)
-            if identifier is None:
-                pending.pop()
-                if path:
-                    on_path.remove(path.pop().id)
-                continue
-            first = identifier not in seen
-            seen.add(identifier)
-            check_rows(visits := visits + every_path)
-            yield Visit(concepts[identifier], path, first)
-            if identifier in children and (first or (every_path and identifier not in on_path)):
-                path.append(concepts[identifier])
-                on_path.add(identifier)
-                pending.append(iter(children[identifier]))
+    path: list[Concept] = []
+    for line in outline(snapshot, [export.root] if export.root else None, every_path=every_path):
+        if line.depth == deepest:
+            raise LimitError(f"The hierarchy is more than {deepest} deep, the limit for this format. {_REMEDY}")
+        if every_path:  # Those through a cycle were not counted.
+            rows.add(1, line.depth + 1)
+        del path[line.depth :]
+        yield Visit(snapshot.concepts[line.id], path, line.id not in seen)
+        seen.add(line.id)
+        path.append(snapshot.concepts[line.id])
 
 
-def nested_walk(
-    snapshot: Snapshot, root: str, *, every_path: bool = False, limit: int = MAX_NESTING
-) -> Iterator[Visit]:
+def nested_walk(export: Export, *, every_path: bool = False) -> Iterator[Visit]:
     """`walk`, for a layout that grows with depth."""
-    for visit in walk(snapshot, root, every_path=every_path):
-        if len(visit.ancestors) >= limit:
-            raise LimitError(f"The hierarchy is more than {limit} deep, the limit for this format. Export CSV or RDF.")
-        yield visit
+    return walk(export, every_path=every_path, deepest=MAX_NESTING)
 
 
-def check_rows(count: int) -> None:
-    if count > MAX_EXPORT_ROWS:
-        raise LimitError(
-            f"This format would need more than {MAX_EXPORT_ROWS:,} rows, the limit. Export a subtree, or CSV or RDF."
-        )
+def closure(snapshot: Snapshot, steps: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, dict[str, int]]]:
+    """Each concept, by id, with the distance to all that it reaches through its parents, or through its children."""
+    least, rows = Rows(snapshot), Rows(snapshot)
+    depths: dict[str, int] = {}
+    for key in _from_the_top(snapshot):  # Refuse at once what the longest chains alone would overfill.
+        depths[key] = 1 + max(map(depths.__getitem__, snapshot.parents.get(key, ())), default=0)
+        least.add(depths[key])
+    for key in sorted(snapshot.concepts):
+        reached = distances(key, lambda node: steps.get(node, ()))
+        rows.add(len(reached))
+        yield key, reached
 
 
-def _check_path_count(snapshot: Snapshot) -> None:
-    """Refuse at once what would take too many paths. Paths through a cycle are counted as they are walked."""
+def _check_paths(snapshot: Snapshot) -> None:
+    rows = Rows(snapshot)
+    paths: dict[str, int] = {}
+    cells: dict[str, int] = {}
+    for key in _from_the_top(snapshot):
+        parents = snapshot.parents.get(key, ())
+        paths[key] = sum(map(paths.__getitem__, parents)) or 1
+        cells[key] = sum(map(cells.__getitem__, parents)) + paths[key]
+        rows.add(paths[key], cells[key])
+
+
+def _from_the_top(snapshot: Snapshot) -> Iterator[str]:
+    """Each concept after its parents, and none on or under a cycle."""
     waiting = {child: len(parents) for child, parents in snapshot.parents.items()}
-    paths = dict.fromkeys(snapshot.roots, 1)
-    ready, total = list(paths), 0
-    for identifier in ready:
-        check_rows(total := total + paths[identifier])
-        for child in snapshot.children.get(identifier, ()):
-            paths[child] = paths.get(child, 0) + paths[identifier]
+    ready = list(snapshot.roots)
+    for key in ready:
+        yield key
+        for child in snapshot.children.get(key, ()):
             waiting[child] -= 1
             if not waiting[child]:
                 ready.append(child)

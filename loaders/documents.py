@@ -9,11 +9,12 @@ says why that document is skipped. Whatever it raises skips the rest of the file
 import io
 import re
 import statistics
-import zipfile
 from collections.abc import Iterator
 from typing import IO
 
 from kgstore.errors import InputError, LimitError
+
+from .archives import check_archive
 
 Entries = Iterator[tuple[str | None, str, str] | InputError]
 
@@ -25,7 +26,8 @@ _BLOCKS = re.compile(r"p|div|li|d[dt]|t[dh]|h[1-6]|section|article|header|aside|
 
 def whole(stream: IO[bytes]) -> bytes:
     content = stream.read(MAX_FILE_BYTES + 1)
-    _check_size(len(content))
+    if len(content) > MAX_FILE_BYTES:
+        raise LimitError(f"it holds more than {MAX_FILE_BYTES:,} bytes; split it, or use JSON Lines")
     return content
 
 
@@ -46,10 +48,9 @@ def read_html(stream: IO[bytes], text_field: str | None) -> Entries:
 def read_word(stream: IO[bytes], text_field: str | None) -> Entries:
     import mammoth
 
-    content = io.BytesIO(whole(stream))
-    with zipfile.ZipFile(content) as archive:
-        _check_size(sum(part.file_size for part in archive.infolist()))
-    yield None, "", mammoth.extract_raw_text(content).value
+    content = whole(stream)
+    check_archive("it", content, MAX_FILE_BYTES)
+    yield None, "", mammoth.extract_raw_text(io.BytesIO(content)).value
 
 
 def read_pdf(stream: IO[bytes], text_field: str | None) -> Entries:
@@ -62,11 +63,6 @@ def read_pdf(stream: IO[bytes], text_field: str | None) -> Entries:
     yield None, "", "".join(pages)
     if blank := [str(number) for number, page in enumerate(pages, 1) if not page.strip()]:
         yield InputError(f"no text on page {', '.join(blank)}; the other pages were read")
-
-
-def _check_size(size: int) -> None:
-    if size > MAX_FILE_BYTES:
-        raise LimitError(f"it holds more than {MAX_FILE_BYTES:,} bytes; split it, or use JSON Lines")
 
 
 def _decoded(stream: IO[bytes]) -> str:

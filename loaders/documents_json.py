@@ -16,6 +16,8 @@ def read_json(stream: IO[bytes], text_field: str | None) -> Entries:
     """One record, an array of them, or an object that wraps such an array."""
     try:
         value = json.loads(whole(stream))
+    except RecursionError:
+        raise LimitError("it is nested too deep to be read") from None
     except ValueError as error:
         raise InputError(f"it is not one JSON value: {error}. With a record on each line, name it .jsonl") from error
     if isinstance(value, dict):

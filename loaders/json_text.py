@@ -1,36 +1,56 @@
-"""JSON, read with a line number for each fault and within the nesting limit."""
+"""JSON, read with a line number for each fault and within the limits."""
 
 import json
 import re
+from collections.abc import Callable
 from itertools import accumulate, pairwise
 from typing import Any
 
-from kgstore.model.files import Source
+from kgstore.errors import LimitError
+from kgstore.model.files import MAX_CELLS, MAX_NESTING, Source
 
-_STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.S)
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},'))
+_AS_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
+_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
+_SURROGATE_PAIR = re.compile(rb"\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]")
 
 
 def looks_like_json(source: Source) -> bool:
     return bool(re.match(r'\{\s*["}]|\[\s*["{\[]|\[\s*\]\s*\Z', source.head))
 
 
-def parse_json(source: Source) -> Any:
-    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def parse_json(source: Source, keep: Callable[[dict[str, Any]], Any] = lambda members: members) -> Any:
+    """The document, with what `keep` makes of each object."""
+
+    def without_repeats(pairs: list[tuple[str, Any]]) -> Any:
         members = dict(pairs)
         if len(members) < len(pairs):
             keys = sorted(key for key, _ in pairs)
             repeated = next(key for key, following in pairwise(keys) if key == following)
             raise source.error(f"an object has the key {repeated!r} twice, so one value would be lost. Join the two.")
-        return members
+        return keep(members)
 
-    brackets = re.findall(r"[\[\]{}]", _STRING.sub("", source.text))
-    source.check_nesting(max(accumulate(1 if bracket in "[{" else -1 for bracket in brackets), default=0))
+    _check_structure(source)
+    if _SURROGATE.search(source.data) and _SURROGATE.search(_SURROGATE_PAIR.sub(b"", source.data)):
+        raise source.error("a \\u escape in it is half of a character. Write the whole character.")
     try:  # Numbers stay as they are written, because they may be codes.
-        document = json.loads(source.text, object_pairs_hook=without_repeats, parse_int=str, parse_float=str)
-        if "\\ud" in source.text.lower():
-            json.dumps(document, ensure_ascii=False).encode()
+        return json.loads(
+            source.text, object_pairs_hook=without_repeats, parse_int=str, parse_float=str, parse_constant=str
+        )
     except json.JSONDecodeError as error:
         raise source.error(f"this is not valid JSON ({error.msg}). Is the file cut off?", error.lineno) from None
-    except UnicodeEncodeError:
-        raise source.error("a \\u escape in it is half of a character. Write the whole character.") from None
-    return document
+
+
+def _check_structure(source: Source) -> None:
+    """Count the brackets and commas outside strings, before a parser spends memory or stack on them."""
+    marks = source.data.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_STRUCTURE).replace(b'""', b"")
+    too_many = source.error(
+        f"it has more than {MAX_CELLS:,} brackets and commas, the limit. Split it.", kind=LimitError
+    )
+    if marks.count(b'"') > MAX_CELLS:
+        raise too_many
+    marks = re.sub(rb'"[^"]*+"?', b"", marks)
+    if MAX_NESTING + 1 in accumulate(memoryview(marks[:MAX_CELLS].translate(_AS_STEPS, b",")).cast("b")):
+        source.check_nesting(MAX_NESTING + 1)
+    if len(marks) > MAX_CELLS:
+        raise too_many

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from kgstore.model.files import Source
+from kgstore.model.files import MAX_ROWS, Source
 
 # "#hashtag" is a name, and "# words" a comment.
 _NOT_DATA = re.compile(r"\s*(#(\s|$)|```\w*\s*$|$)")
 
 
 def content_lines(source: Source) -> Iterator[tuple[int, str]]:
+    source.check_lines(MAX_ROWS)
     return ((number, line) for number, line in enumerate(source.lines, 1) if not _NOT_DATA.match(line))
 
 

@@ -2,10 +2,12 @@
 
 import json
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
+from kgstore.errors import LimitError
 from kgstore.model import cells
-from kgstore.model.files import EVERYTHING, Loaded, Loader, ReadOptions, Source, Stamp
+from kgstore.model.files import EVERYTHING, MAX_COLUMNS, Loaded, Loader, ReadOptions, Source, Stamp
 from kgstore.model.names import fold, tidy
 
 from .columns import Columns
@@ -68,8 +70,8 @@ class _Reader:
         self.nested = False
 
     def is_node(self, members: dict[str, Any]) -> bool:
-        scalars = [key for key, value in members.items() if isinstance(value, str)]
-        return _has_name(tuple(scalars))
+        scalars = (key for key, value in members.items() if isinstance(value, str))
+        return _has_name(tuple(islice(scalars, MAX_COLUMNS)))
 
     def add(self, value: Any, parent: int) -> None:
         if isinstance(value, list):
@@ -88,6 +90,8 @@ class _Reader:
             raise self._source.error(f"{json.dumps(value)} stands where a concept should be.")
 
     def _add_node(self, members: dict[str, Any], parent: int) -> None:
+        if len(members) > MAX_COLUMNS:
+            raise self._source.error(f"a concept has more than {MAX_COLUMNS:,} keys, the limit.", kind=LimitError)
         below = [key for key, value in members.items() if self._holds_children(key, value)]
         keys = tuple(key for key in members if key not in below)
         row = [_cell(members[key]) for key in keys]

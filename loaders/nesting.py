@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from kgstore.errors import AmbiguousError
-from kgstore.model.files import ReadOptions, Source
+from kgstore.errors import AmbiguousError, LimitError
+from kgstore.model.files import MAX_ROWS, ReadOptions, Source
 from kgstore.model.names import fold
 
 from .entries import Assembly, Entry
@@ -22,6 +22,8 @@ class Forest:
         self._open: list[tuple[int, int]] = []
 
     def add(self, entry: Entry, parent: int) -> int:
+        if len(self._entries) >= MAX_ROWS:
+            raise self._source.error(f"it names more than {MAX_ROWS:,} concepts, the limit.", entry.line, LimitError)
         self._entries.append(entry)
         self._parents.append(parent)
         return len(self._entries) - 1

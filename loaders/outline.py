@@ -3,7 +3,7 @@
 import re
 
 from kgstore.model.cells import unescape_markdown
-from kgstore.model.files import Loaded, Loader, ReadOptions, Source
+from kgstore.model.files import MAX_ROWS, Loaded, Loader, ReadOptions, Source
 from kgstore.model.names import tidy
 
 from .entries import Entry
@@ -32,6 +32,7 @@ def confidence(source: Source) -> int:
 def load(source: Source, options: ReadOptions) -> Loaded:
     messages: list[str] = []
     if headings := _has_headings(source):
+        source.check_lines(MAX_ROWS)
         lines = [(number, line) for number, line in enumerate(source.lines, 1) if line.strip()]
     else:
         lines, messages = drop_title(list(content_lines(source)))

@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 from urllib.parse import unquote
 
@@ -12,42 +14,31 @@ from kgstore.model.rdf import Triple, term
 
 from . import blank_nodes
 from .rdf_syntax import Parsed
+from .rdf_triples import Triples
 
-_UPWARD = {term(short): short for short in ("skos:broader", "rdfs:subClassOf")}
-_NARROWER, _SUBCLASS = term("skos:narrower"), term("rdfs:subClassOf")
+_BROADER, _NARROWER, _SUBCLASS = map(term, ("skos:broader", "skos:narrower", "rdfs:subClassOf"))
 _CLASS_TYPES = {term("owl:Class"), term("rdfs:Class"), term("owl:DeprecatedClass")}
 _SKOS_CONCEPT, _INDIVIDUAL, _THING = term("skos:Concept"), term("owl:NamedIndividual"), term("owl:Thing")
 _TOP_OF, _HAS_TOP = term("skos:topConceptOf"), term("skos:hasTopConcept")
 _TRANSITIVE = {term("skos:broaderTransitive"): "@above", term("skos:narrowerTransitive"): "@below"}
-_REPLACING, _LINKING = set(map(term, rdf.REPLACING)), set(map(term, rdf.LINKING))
-_TEXTUAL = {
-    term(short): (field, short)
-    for field, shorts in {
-        "labels": rdf.NAMING,
-        "synonyms": rdf.SYNONYMOUS,
-        "definitions": rdf.DEFINING,
-        "descriptions": rdf.DESCRIBING,
-    }.items()
-    for short in shorts
-}
-_XL = {predicate for predicate, (_, short) in _TEXTUAL.items() if short.startswith("skosxl:")}
+_XL = {term(short) for short in (*rdf.NAMING, *rdf.SYNONYMOUS) if short.startswith("skosxl:")}
 _PROPERTY = f"<{rdf.PREFIXES['property']}"
+_CONTENT = attrgetter("value", "lang")
 
-Ways = dict[tuple[str, str], list[str]]
-"""How each value and language is stated."""
+_Pair = tuple[str, str]
+"""A subject and an object."""
 
 
 def read_concepts(source: Source, parsed: Parsed, syntax: str, wanted: Vocabulary | None, lang: str | None) -> Loaded:
-    members = _members(parsed.triples)
+    members, count = _members(parsed.triples), sum(map(len, parsed.triples.values()))
     vocabulary = wanted or ("skos" if len(members["skos"]) >= len(members["owl"] - members["schema"]) else "owl")
     concepts = members[vocabulary]
     if not concepts:
         raise source.error(
-            f"its {len(parsed.triples):,} RDF statements hold no concepts: no skos:Concept, owl:Class or rdfs:Class "
+            f"its {count:,} RDF statements hold no concepts: no skos:Concept, owl:Class or rdfs:Class "
             "with an IRI, and no skos:broader, skos:narrower or rdfs:subClassOf."
         )
-    reader = _Reader(parsed.triples, concepts, lang)
-    records = reader.records()
+    records = _Reader(parsed.triples, concepts, lang).records()
     if parsed.prefixes:
         records.append(Note(rdf.PREFIX_NOTE, tuple(sorted(f"{name} {iri}" for name, iri in parsed.prefixes.items()))))
     other = "owl" if vocabulary == "skos" else "skos"
@@ -56,26 +47,18 @@ def read_concepts(source: Source, parsed: Parsed, syntax: str, wanted: Vocabular
         messages.append(f"Kept {len(left):,} {other.upper()} concepts as statements only; --format {other} reads them.")
     if members["blank"]:
         messages.append(f"Kept {len(members['blank']):,} SKOS concepts that have no IRI as statements only.")
-    layout = f"{vocabulary.upper()} in {syntax} ({len(parsed.triples):,} statements)"
+    layout = f"{vocabulary.upper()} in {syntax} ({count:,} statements)"
     return Loaded(snapshot=Snapshot(records), layout=layout, carries=EVERYTHING, exporter=vocabulary, messages=messages)
 
 
-def _members(triples: list[Triple]) -> dict[str, set[str]]:
+def _members(triples: Triples) -> dict[str, set[str]]:
     """The concepts that the file has as SKOS and as OWL, and the classes that only type its SKOS concepts."""
-    skos: set[str] = set()
-    classes: set[str] = set()
-    types = []
-    for s, p, o in triples:
-        if p == rdf.TYPE:
-            types.append((s, o))
-        elif p == _SUBCLASS:
-            classes.update((s,) if o == _THING else (s, o))
-        elif p in _UPWARD or p == _NARROWER:
-            skos.update((s, o))
-    skos.update(s for s, o in types if o == _SKOS_CONCEPT)
-    classes.update(s for s, o in types if o in _CLASS_TYPES)
-    individuals = {s for s, o in types if o == _INDIVIDUAL}
-    classes.update([s for s, o in types if s in individuals and o in classes and o[0] == "<"])
+    types = triples.get(rdf.TYPE, {})
+    skos = {node for predicate in (_BROADER, _NARROWER) for pair in triples.get(predicate, ()) for node in pair}
+    skos.update([s for s, o in types if o == _SKOS_CONCEPT])
+    classes = {node for s, o in triples.get(_SUBCLASS, ()) for node in ((s,) if o == _THING else (s, o))}
+    classes.update([s for s, o in types if o in _CLASS_TYPES])
+    classes.update([s for s, o in types if o in classes and o[0] == "<" and (s, _INDIVIDUAL) in types])
     return {
         "skos": {node for node in skos if node[0] == "<"},
         "owl": {node for node in classes if node[0] == "<"},
@@ -85,84 +68,116 @@ def _members(triples: list[Triple]) -> dict[str, set[str]]:
 
 
 class _Reader:
-    def __init__(self, triples: list[Triple], concepts: set[str], lang: str | None) -> None:
-        self._triples = triples
+    """Each step takes the triples that it models out of `_left`. The rest are kept as statements."""
+
+    def __init__(self, triples: Triples, concepts: set[str], lang: str | None) -> None:
         self._concepts = concepts
         self._lang = (lang or "en").lower()
-        self._said: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        """By subject, the predicates and objects that are not yet in a record."""
+        self._left: dict[str, list[_Pair]] = defaultdict(list)
+        """By predicate."""
         self._kept: dict[str, list[str]] = defaultdict(list)
         """By subject, the finished statements."""
-        self._edges: dict[tuple[str, str], list[str]] = defaultdict(list)
+        self._edges: dict[_Pair, tuple[str, ...]] = {}
         self._forms: dict[str, str] = {}
         """The literal of each SKOS-XL label."""
         self._blank_labels: dict[str, str] = {}
-        self._flags = {p for p in {p for _, p, _ in triples} if p.endswith(("#deprecated>", "/deprecated>"))}
+        self._labels: dict[str, list[Text]] = defaultdict(list)
+        self._fields: dict[str, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
+        """By the name of any other `Concept` field that is a set, each concept's values."""
+        self._deprecated: set[str] = set()
+        naming = (triples.get(predicate, ()) for predicate in (rdf.LITERAL_FORM, *map(term, rdf.NAMING)))
+        self._languages = Counter([o.rpartition('"')[2][1:] for pairs in naming for _, o in pairs if o[0] == '"'])
+        blank: list[Triple] = []
+        for p, pairs in triples.items():
+            self._left[p] = [pair for pair in pairs if pair[0][0] != "_" and pair[1][0] != "_"]
+            if len(self._left[p]) < len(pairs):
+                blank += [(s, p, o) for s, o in pairs if s[0] == "_" or o[0] == "_"]
+        self._take_blank_groups(blank, triples)
+        triples.clear()  # A large file cannot be in memory twice.
 
     def records(self) -> list[Record]:
-        self._sort_triples()
-        children = {child for child, _ in self._edges}
-        records: list[Record] = [self._concept(node, node not in children) for node in self._concepts]
-        for (child, parent), via in self._edges.items():
-            relation: Any = "instance" if via == ["rdf:type"] else "subclass"
-            records.append(Edge(child[1:-1], parent[1:-1], relation=relation, via=tuple(sorted(via))))
-        for subject in (self._said.keys() | self._kept.keys()) - self._concepts:
-            values = [f"{p} {o}" for p, o in self._said.get(subject, ())] + self._kept.get(subject, [])
-            if values:
-                records.append(Note(subject, tuple(sorted(values))))
-        return records
-
-    def _sort_triples(self) -> None:
-        concepts, blank, tops, instances = self._concepts, [], [], []
-        for triple in self._triples:
-            s, p, o = triple
-            if s[0] == "_" or o[0] == "_":
-                blank.append(triple)
-            elif o not in concepts:
-                self._said[s].append((p, o))
-            elif s in concepts and p in _UPWARD:
-                self._edges[s, o].append(_UPWARD[p])
-            elif s in concepts and p == _NARROWER:
-                self._edges[o, s].append("skos:narrower")
-            elif p == _HAS_TOP:
-                tops.append(triple)
-            elif s in concepts and p == rdf.TYPE:
-                instances.append(triple)
-            else:
-                self._said[s].append((p, o))
-        for s, p, o in instances:
-            if (p, _INDIVIDUAL) in self._said[s]:
-                self._edges[s, o].append("rdf:type")
-            else:
-                self._said[s].append((p, o))
-        children = {child for child, _ in self._edges}
-        for s, p, o in tops:
-            if o in children:
-                self._said[s].append((p, o))
-            else:
-                self._kept[o].append(f"@top_of {p} {s}")
+        self._take_edges()
+        roots = self._concepts - {child for child, _ in self._edges}
+        self._take_positions(roots)
         self._take_named_labels()
-        self._take_blank_groups(blank)
+        self._take_all_texts()
+        self._take_fields()
+        while self._left:
+            self._keep("", *self._left.popitem())
+        records: list[Record] = [self._concept(node, node in roots) for node in self._concepts]
+        for (child, parent), via in self._edges.items():
+            relation: Any = "instance" if via == ("rdf:type",) else "subclass"
+            records.append(Edge(child[1:-1], parent[1:-1], relation=relation, via=via))
+        return records + [Note(subject, tuple(sorted(values))) for subject, values in self._kept.items()]
+
+    def _take(self, predicate: str, wanted: Callable[[str, str], object]) -> list[_Pair]:
+        taken: list[_Pair] = []
+        left: list[_Pair] = []
+        for pair in self._left[predicate]:
+            (taken if wanted(*pair) else left).append(pair)
+        self._left[predicate] = left
+        return taken
+
+    def _keep(self, condition: str, predicate: str, pairs: Collection[_Pair]) -> None:
+        kept, spelled = self._kept, {o: f"{condition}{predicate} {o}" for _, o in pairs}
+        for s, o in pairs:
+            kept[s].append(spelled[o])
+
+    def _take_edges(self) -> None:
+        concepts, edges = self._concepts, self._edges
+        individuals = concepts.intersection([s for s, o in self._left[rdf.TYPE] if o == _INDIVIDUAL])
+        for way in ("rdf:type", "rdfs:subClassOf", "skos:broader", "skos:narrower"):  # Sorted, as `via` must be.
+            subjects, via = individuals if way == "rdf:type" else concepts, (way,)
+            for s, o in self._take(term(way), lambda s, o: s in subjects and o in concepts):  # noqa: B023
+                pair = (o, s) if way == "skos:narrower" else (s, o)
+                edges[pair] = edges.get(pair, ()) + via
+
+    def _take_positions(self, roots: set[str]) -> None:
+        """Statements that hold only while the edges bear them out."""
+        self._keep("@top ", _TOP_OF, self._take(_TOP_OF, lambda s, o: s in roots))
+        self._keep("@top_of ", _HAS_TOP, [(o, s) for s, o in self._take(_HAS_TOP, lambda s, o: o in roots)])
+        for predicate, condition in _TRANSITIVE.items():
+            claims = rdf.following(self._edges, (rdf.claim(s, condition, o) for s, o in self._left[predicate]))
+            holding = {rdf.claim(lower, condition, upper) for lower, upper in claims}
+            self._keep(f"{condition} ", predicate, self._take(predicate, lambda *pair: pair in holding))  # noqa: B023
+
+    def _take_fields(self) -> None:
+        concepts = self._concepts
+        for field, shorts in {"replaced_by": rdf.REPLACING, "links": rdf.LINKING}.items():
+            for predicate in map(term, shorts):
+                pairs = self._take(predicate, lambda s, o: o[0] == "<" and s in concepts)
+                self._keep(f"@{field} ", predicate, pairs)
+                for s, o in pairs:
+                    self._fields[field][s].append(o[1:-1])
+        flags = {}
+        for predicate in list(self._left):
+            if predicate.startswith(_PROPERTY):
+                if (name := rdf.property_name(predicate)) not in (None, UNLABELLED):
+                    for s, o in self._take(predicate, lambda s, o: o[-1] == '"' and s in concepts):
+                        self._fields["properties"][s].append((name, rdf.parse_literal(o)[0]))
+            elif predicate.endswith(("#deprecated>", "/deprecated>")):
+                flags[predicate] = self._take(predicate, lambda s, o: o[0] == '"' and s in concepts)
+        self._deprecated = {s for pairs in flags.values() for s, o in pairs if o.lower().startswith(('"true"', '"1"'))}
+        for predicate, pairs in flags.items():
+            self._keep("@deprecated ", predicate, [pair for pair in pairs if pair[0] in self._deprecated])
+            self._keep("@current ", predicate, [pair for pair in pairs if pair[0] not in self._deprecated])
 
     def _take_named_labels(self) -> None:
-        labels = {o for node in self._concepts for p, o in self._said.get(node, ()) if p in _XL} - self._concepts
-        for label in labels:
-            forms = [o for p, o in self._said.get(label, ()) if p == rdf.LITERAL_FORM]
-            if len(forms) == 1 and _is_text(forms[0]):
-                self._forms[label] = forms[0]
-                self._said[label].remove((rdf.LITERAL_FORM, forms[0]))
-                self._kept[label].append(f"@form {forms[0]}")
+        labels = {o for predicate in _XL for s, o in self._left[predicate] if s in self._concepts} - self._concepts
+        counts = Counter(s for s, _ in self._left[rdf.LITERAL_FORM] if s in labels)
+        for label, form in self._take(rdf.LITERAL_FORM, lambda s, o: counts[s] == 1 and _is_text(o)):
+            self._forms[label] = form
+            self._kept[label].append(f"@form {form}")
 
-    def _take_blank_groups(self, triples: list[Triple]) -> None:
-        stated = set(self._triples) if triples else set()
+    def _take_blank_groups(self, blank: list[Triple], stated: Triples) -> None:
         copies: Counter[str] = Counter()
-        for group in blank_nodes.groups(triples):
+        for group in blank_nodes.groups(blank):
             if self._take_blank_label(group):
                 continue
             text = blank_nodes.canonical(group)
             annotated = [[o for _, p, o in group if p == part] for part in rdf.ANNOTATED]
-            annotates = all(len(part) == 1 for part in annotated) and tuple(part[0] for part in annotated) in stated
-            kind = "@annotation" if annotates and not any(part[0][0] == "_" for part in annotated) else "@blank"
+            s, p, o = (part[0] if len(part) == 1 and part[0][0] != "_" else "" for part in annotated)
+            kind = "@annotation" if (s, o) in stated.get(p, ()) else "@blank"
             owners = {node for node in [*(s for s, _, _ in group), *annotated[0]] if node[0] == "<"}
             owner = owners.pop() if len(owners) == 1 else f"_:{blank_nodes.digest(text)}"
             copies[text] += 1
@@ -180,97 +195,82 @@ class _Reader:
         rest = sorted(f"{p} {o}" for s, p, o in group if s == label and p != rdf.LITERAL_FORM)
         self._forms[label] = forms[0]
         self._blank_labels[label] = "[" + "\n".join(rest) + "]"
-        self._said[owner].append((predicate, label))
+        self._left[predicate].append((owner, label))
         return True
+
+    def _take_all_texts(self) -> None:
+        """A comment beside a definition, and another rdfs:label beside a preferred label, stay statements."""
+        labels, definitions = self._labels, self._fields["definitions"]
+        self._take_texts(self._fields["synonyms"], rdf.SYNONYMOUS)
+        self._take_texts(definitions, rdf.DEFINING)
+        defined = set(definitions)
+        self._take_texts(definitions, rdf.DESCRIBING, lambda s, text: s not in defined)
+        self._take_texts(labels, rdf.NAMING[:2])
+        preferred: dict[_Pair, set[str]] = defaultdict(set)
+        for s in labels.keys() & {s for s, _ in self._left[term(rdf.NAMING[2])]}:
+            for text in labels[s]:
+                preferred[s, text.lang].add(text.value)
+        self._take_texts(
+            labels, rdf.NAMING[2:], lambda s, text: text.value in preferred.get((s, text.lang), [text.value])
+        )
+
+    def _take_texts(
+        self, texts: dict[str, list[Text]], ways: Iterable[str], fits: Callable[[str, Text], bool] | None = None
+    ) -> None:
+        for way in ways:
+            predicate, left = term(way), []
+            is_xl = predicate in _XL
+            for s, o in self._left[predicate]:
+                literal = self._forms.get(o, "<>") if is_xl else o
+                if literal[0] == '"' and s in self._concepts:
+                    value, lang, datatype = rdf.parse_literal(literal)
+                    via = f"{way} {datatype}" if datatype or is_xl else way
+                    text = Text(value, lang, f"{via} {self._blank_labels.get(o, o)}" if is_xl else via)
+                    if value and not value.isspace() and (fits is None or fits(s, text)):
+                        texts[s].append(text)
+                        continue
+                left.append((s, o))
+            self._left[predicate] = left
 
     def _concept(self, node: str, is_root: bool) -> Concept:
-        statements = self._kept.get(node, []) + ["@root"] * is_root
-        texts: dict[str, Ways] = defaultdict(lambda: defaultdict(list))
-        sets: dict[str, set[Any]] = defaultdict(set)
-        said = self._said.get(node, ())
-        flags = [(p, o) for p, o in said if p in self._flags and o[0] == '"']
-        deprecated = any(o.lower().startswith(('"true"', '"1"')) for _, o in flags)
-        for p, o in said:
-            if p in _TEXTUAL and self._take_text(texts, p, o):
-                continue
-            condition = ""
-            if flags and (p, o) in flags:
-                condition = "@deprecated " if deprecated else "@current "
-            elif p == _TOP_OF and is_root:
-                condition = "@top "
-            elif o[0] == "<" and (p in _REPLACING or p in _LINKING):
-                field = "replaced_by" if p in _REPLACING else "links"
-                sets[field].add(o[1:-1])
-                condition = f"@{field} "
-            elif p in _TRANSITIVE and self._lineage.holds(node, _TRANSITIVE[p], o):
-                condition = f"{_TRANSITIVE[p]} "
-            elif p.startswith(_PROPERTY) and o[-1] == '"' and (name := rdf.property_name(p)) not in (None, UNLABELLED):
-                sets["properties"].add((name, rdf.parse_literal(o)[0]))
-                continue
-            statements.append(f"{condition}{p} {o}")
-        statements += _demote(texts)
-        labels = texts["labels"]
-        if labels:
-            name, lang = self._choose_name(labels)
-            statements.append("@name " + "\t".join(sorted(labels.pop((name, lang)))))
+        statements = self._kept.pop(node, [])
+        if is_root:
+            statements.append("@root")
+        fields: dict[str, Any] = {
+            field: _each_once(values.pop(node)) for field, values in self._fields.items() if node in values
+        }
+        if node in self._labels:
+            labels = _each_once(self._labels.pop(node))
+            name = labels[0]
+            if len(labels) > 1:
+                name = next((text for text in labels if text.lang == self._lang), None) or min(labels, key=self._rank)
+                fields["labels"] = tuple([text for text in labels if text is not name])
+            statements.append(f"@name {name.via}")
         else:
-            name, lang = unquote(re.split(r"[/#:]", node[1:-1].rstrip("/#"))[-1]).strip() or node[1:-1], ""
+            name = Text(unquote(re.split(r"[/#:]", node[1:-1].rstrip("/#"))[-1]).strip() or node[1:-1])
             statements.append("@name")
-            sets["properties"].add((UNLABELLED, name))
-        for field, ways in texts.items():
-            sets[field] = {Text(value, tag, "\t".join(sorted(via))) for (value, tag), via in ways.items()}
-        fields: dict[str, Any] = {field: tuple(sorted(values)) for field, values in sets.items() if values}
-        return Concept(node[1:-1], name, lang, deprecated=deprecated, statements=tuple(sorted(statements)), **fields)
+            fields["properties"] = tuple(sorted([*fields.get("properties", ()), (UNLABELLED, name.value)]))
+        statements.sort()
+        deprecated = node in self._deprecated
+        return Concept(node[1:-1], name.value, name.lang, deprecated=deprecated, statements=tuple(statements), **fields)
 
-    def _take_text(self, texts: dict[str, Ways], predicate: str, value: str) -> bool:
-        field, way = _TEXTUAL[predicate]
-        label = ""
-        if predicate in _XL:
-            label, value = self._blank_labels.get(value, value), self._forms.get(value, "<>")
-        text, lang, datatype = rdf.parse_literal(value) if value[0] == '"' else ("", "", "")
-        if not text or text.isspace():
-            return False
-        texts[field][text, lang].append(f"{way} {datatype} {label}" if label else f"{way} {datatype}".rstrip())
-        return True
-
-    def _choose_name(self, labels: Ways) -> tuple[str, str]:
-        wanted = self._lang
-        if exact := [label for label in labels if label[1] == wanted]:
-            return min(exact)
-
-        def preference(label: tuple[str, str]) -> tuple[Any, ...]:
-            tag = label[1].lower()
-            return tag != wanted, tag.split("-")[0] != wanted, tag != "", tag != "en", -self._languages[label[1]], label
-
-        return min(labels, key=preference) if len(labels) > 1 else next(iter(labels))
-
-    @cached_property
-    def _languages(self) -> Counter[str]:
-        naming = {rdf.LITERAL_FORM, *map(term, rdf.NAMING)}
-        return Counter(o.rpartition('"')[2][1:] for _, p, o in self._triples if p in naming and o[0] == '"')
-
-    @cached_property
-    def _lineage(self) -> rdf.Lineage:
-        return rdf.Lineage(self._edges)
+    def _rank(self, label: Text) -> tuple[bool, bool, bool, bool, int]:
+        """Lower for a better name."""
+        tag, wanted = label.lang.lower(), self._lang
+        return tag != wanted, tag.split("-")[0] != wanted, tag != "", tag != "en", -self._languages[label.lang]
 
 
 def _is_text(value: str) -> bool:
     return value[0] == '"' and bool(rdf.parse_literal(value)[0].strip())
 
 
-def _demote(texts: dict[str, Ways]) -> list[str]:
-    """Take out, as plain statements, comments beside a definition and an rdfs:label beside a preferred label."""
-    descriptions = texts.pop("descriptions", {})
-    if "definitions" in texts:
-        demoted = descriptions
-    else:
-        texts["definitions"], demoted = descriptions, {}
-    labels = texts["labels"]
-    plain = [label for label, ways in labels.items() if all(way.startswith("rdfs:") for way in ways)]
-    preferred = {lang for _, lang in labels.keys() - plain} if plain else ()
-    pairs = [*demoted.items(), *((label, labels.pop(label)) for label in plain if label[1] in preferred)]
-    return [
-        f"{term(rdf.predicate_of(way))} {rdf.literal(*text)}{way.partition(' ')[2]}"
-        for text, ways in pairs
-        for way in ways
-    ]
+def _each_once(values: list[Any]) -> tuple[Any, ...]:
+    """Sorted. A text that is stated in several ways is one text, with a tab between the ways."""
+    if len(values) == 1:
+        return tuple(values)
+    if not isinstance(values[0], Text):
+        return tuple(sorted(set(values)))
+    values.sort()
+    if len(set(map(_CONTENT, values))) == len(values):
+        return tuple(values)
+    return tuple(Text(*same, "\t".join(text.via for text in texts)) for same, texts in groupby(values, _CONTENT))

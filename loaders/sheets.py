@@ -1,7 +1,6 @@
 """CSV, TSV and XLSX files as rows of text."""
 
 import csv
-import io
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
@@ -9,12 +8,12 @@ from typing import NamedTuple
 
 from kgstore.errors import InputError, LimitError
 from kgstore.model import cells
-from kgstore.model.files import MAX_CELLS, MAX_COLUMNS, Source
+from kgstore.model.files import MAX_CELL_LENGTH, MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Source
 from kgstore.model.names import fold
 
 HEADER_SEARCH_ROWS = 30
 _SEPARATORS = ",\t;|"
-_MAX_CELL_LENGTH = 1_000_000
+_SPACE_AFTER_QUOTE = re.compile(r'(?<=")(?<!"") +\Z')
 _NOT_A_ROW = re.compile(r"```\w*|sep=.")
 
 
@@ -107,16 +106,19 @@ def _readings(source: Source, sheet: str | None) -> Iterator[tuple[str, Iterator
             yield name, _cleaned(source, rows)
     elif source.data.startswith(b"\xd0\xcf\x11\xe0"):
         raise source.error("this is an old or password-protected Office file. Save it as XLSX or CSV.")
-    elif source.text:
+    else:
+        _ = source.text  # Text that is not UTF-8 is no table with any separator.
         for separator in [found for found in _SEPARATORS if found in source.head] or ",":
             yield separator, _text_rows(source, separator)
 
 
 def _text_rows(source: Source, separator: str) -> Iterator[Row]:
     def numbered() -> Iterator[tuple[int, list[str]]]:
-        csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL_LENGTH))
-        text = re.sub(r'(?<!")" +(?=[\r\n]|\Z)', '"', source.text)
-        reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True)
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_LENGTH))
+        source.check_lines(MAX_ROWS)
+        check_cells(source, source.data.count(separator.encode()))
+        lines = (f"{_SPACE_AFTER_QUOTE.sub('', line) if line[-1:] == ' ' else line}\n" for line in source.lines)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
         line = 1
         try:
             for row in reader:
@@ -124,6 +126,9 @@ def _text_rows(source: Source, separator: str) -> Iterator[Row]:
                     yield line, [cells.unguard(cell) if cell[:1] == "'" else cell for cell in row]
                 line = reader.line_num + 1
         except csv.Error as error:
+            if "field limit" in str(error):
+                problem = f"a cell has more than {MAX_CELL_LENGTH:,} characters, the limit. Is a quotation mark open?"
+                raise source.error(problem, line, LimitError) from None
             raise source.error(
                 f"this row cannot be read ({error}). The file may be cut off, or a quotation mark is not closed. "
                 'A quotation mark inside a quoted cell is written twice: "".',
@@ -134,7 +139,9 @@ def _text_rows(source: Source, separator: str) -> Iterator[Row]:
 
 
 def _cleaned(source: Source, rows: Iterator[tuple[int, list[str]]]) -> Iterator[Row]:
+    count = 0
     for line, raw in rows:
+        check_cells(source, count := count + len(raw))
         row = [cell.strip() for cell in raw]
         while row and not row[-1]:
             row.pop()
@@ -158,9 +165,13 @@ def _fit(source: Source, header: Row, above: list[Row], rows: list[Row]) -> Tabl
     return Table(names, squared(source, rows, len(names)), header.line, above, messages)
 
 
-def squared(source: Source, rows: list[Row], width: int) -> list[Row]:
-    if len(rows) * width > MAX_CELLS:
+def check_cells(source: Source, count: int) -> None:
+    if count > MAX_CELLS:
         raise source.error(f"the table has more than {MAX_CELLS:,} cells, the limit.", kind=LimitError)
+
+
+def squared(source: Source, rows: list[Row], width: int) -> list[Row]:
+    check_cells(source, len(rows) * width)
     for row in rows:
         if len(row.cells) > width:
             raise source.error(

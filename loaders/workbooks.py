@@ -4,24 +4,25 @@ import datetime
 import io
 import re
 import warnings
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
 import openpyxl
 
 from kgstore.errors import KGStoreError, LimitError
-from kgstore.model.files import MAX_FILE_BYTES, MAX_LINES, Source
+from kgstore.model.files import MAX_FILE_BYTES, Source
 
+from .archives import check_archive
+
+_MAX_ROWS = 1_048_576
 _CONTROL_ESCAPE = re.compile(r"_x(00[01][0-9A-F]|FFF[EF])_")
 
 
 def read_sheets(source: Source, wanted: str | None) -> list[tuple[str, Iterator[tuple[int, list[str]]]]]:
     with _reading(source):
-        with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
-                raise LimitError(f"{source.name} unpacks to more than {MAX_FILE_BYTES // 10**6} MB, the limit.")
+        check_archive(source.name, source.data, MAX_FILE_BYTES)
         book = openpyxl.load_workbook(io.BytesIO(source.data), read_only=True, data_only=True, keep_links=False)
     if wanted is None:
         sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
@@ -43,15 +44,15 @@ def _reading(source: Source) -> Iterator[None]:
 
 def _rows(source: Source, sheet: Any) -> Iterator[tuple[int, list[str]]]:
     sheet.reset_dimensions()  # Some programs record a wrong size, and openpyxl would stop there.
-    rows = sheet.iter_rows()
-    for line in range(1, MAX_LINES):
+    rows = enumerate(sheet.iter_rows(), 1)
+    while True:
         with _reading(source):
-            row = next(rows, None)
-            if row is None:
-                return
-            texts = [_shown(cell) for cell in row]
-        yield line, texts
-    raise LimitError(f"{source.name} has more than {MAX_LINES:,} rows, the limit.")
+            batch = [(line, [_shown(cell) for cell in row]) for line, row in islice(rows, 100)]
+        if not batch:
+            return
+        if batch[-1][0] > _MAX_ROWS:
+            raise LimitError(f"{source.name} has more than {_MAX_ROWS:,} rows, the limit of XLSX.")
+        yield from batch
 
 
 def _shown(cell: Any) -> str:

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from kgstore.api.session import Session
 from kgstore.errors import InputError
-from kgstore.model.files import without_gc
+from kgstore.model.memory import without_gc
 
 if TYPE_CHECKING:
     import rdflib

@@ -13,7 +13,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from kgstore.errors import InputError, LimitError
+from kgstore.errors import InputError
 from kgstore.model import Snapshot, Term
 from kgstore.model.files import (
     MAX_FILE_BYTES,
@@ -24,6 +24,8 @@ from kgstore.model.files import (
     Loader,
     ReadOptions,
     Source,
+    check_unpacked,
+    most_unpacked,
     suffix_of,
 )
 
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
     from importlib.metadata import EntryPoints
 
 FilePath = str | os.PathLike[str]
+_READ_BYTES = 1 << 20
 
 
 def read_source(path: FilePath) -> Source:
@@ -38,22 +41,24 @@ def read_source(path: FilePath) -> Source:
     name = "standard input" if path == "-" else os.fspath(path)
     try:
         if path == "-":
-            data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+            data = _read(sys.stdin.buffer)
         else:
             with Path(path).open("rb") as file:
-                data = file.read(MAX_FILE_BYTES + 1)
-        if data.startswith(b"\x1f\x8b") and len(data) <= MAX_FILE_BYTES:
-            data = gzip.GzipFile(fileobj=BytesIO(data)).read(MAX_FILE_BYTES + 1)
+                size = os.fstat(file.fileno()).st_size
+                check_unpacked(name, size, size, MAX_FILE_BYTES)
+                data = _read(file)
+        size = len(data)
+        if data.startswith(b"\x1f\x8b") and size <= MAX_FILE_BYTES:
+            data = gzip.GzipFile(fileobj=BytesIO(data)).read(most_unpacked(size, MAX_FILE_BYTES) + 1)
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{name} is a damaged or cut-off gzip file ({error}). Fetch it again.") from None
     except OSError as error:
         remedy = " kgstore does not fetch addresses: download the file first." if "://" in name else ""
         raise InputError(f"Cannot read {name}: {error.strerror}.{remedy}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise LimitError(f"{name} holds more than {MAX_FILE_BYTES // 10**6} MB, the limit. Split it.")
-    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
-        raise LimitError(f"{name} has more than {MAX_LINES:,} lines, the limit. Split it.")
-    return Source(name, data)
+    check_unpacked(name, size, len(data), MAX_FILE_BYTES)
+    source = Source(name, data)
+    source.check_lines(MAX_LINES)
+    return source
 
 
 def read_terms(source: FilePath) -> list[Term]:
@@ -64,7 +69,7 @@ def read_terms(source: FilePath) -> list[Term]:
 
 def load(source: Source, options: ReadOptions, format: str | None = None) -> Loaded:
     """Read a taxonomy with the named loader, or with the one that is surest of the content."""
-    if not source.data.strip():
+    if not source.data or source.data.isspace():
         raise source.error("it is empty.")
     loader: Loader
     if format or options.columns or options.sheet or not options.header:
@@ -138,6 +143,14 @@ def write_atomically(path: FilePath) -> Iterator[BinaryIO]:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
+
+
+def _read(stream: BinaryIO) -> bytes:
+    """Up to just past the limit. One call of `read` would reserve that much memory for any file."""
+    data = BytesIO()
+    while data.tell() <= MAX_FILE_BYTES and data.write(stream.read(_READ_BYTES)):
+        pass
+    return data.getvalue()
 
 
 @cache

@@ -34,8 +34,8 @@ def split(cell: str) -> list[str]:
     return [value for item in _ITEM.findall(cell) if (value := re.sub(r"\\([\\|;])", r"\1", item).strip())]
 
 
-def join_path(names: Iterable[str]) -> str:
-    return " > ".join(re.sub(r"(?<!\S)\\*>", r"\\\g<0>", name) for name in names)
+def path_step(name: str) -> str:
+    return re.sub(r"(?<!\S)\\*>", r"\\\g<0>", name) if ">" in name else name
 
 
 def split_path(path: str, *, spaced: bool) -> list[str]:

@@ -1,9 +1,8 @@
 """What passes between the core and a loader or exporter. docs/formats.md shows how to add one."""
 
-import gc
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
+from io import BytesIO, TextIOWrapper
 from pathlib import PurePath
 from typing import BinaryIO, Literal
 
@@ -13,15 +12,21 @@ from kgstore.errors import InputError, LimitError
 from kgstore.model.names import check_id, check_name
 from kgstore.model.snapshot import Snapshot
 
-MAX_FILE_BYTES = 500_000_000
+MAX_FILE_BYTES = 1_000_000_000
 """Also after decompression."""
-MAX_LINES = 10_000_000
+MAX_GROWTH = 200
+"""How many times its own size a file may unpack to, if that is more than `_ALWAYS_UNPACKED`."""
+_ALWAYS_UNPACKED = 10_000_000
+MAX_LINES = 50_000_000
+MAX_LINE_LENGTH = 10_000_000
+MAX_ROWS = 10_000_000
+"""Of a table, a list, paths or an outline."""
 MAX_COLUMNS = 1_000
 MAX_CELLS = 50_000_000
+MAX_CELL_LENGTH = 1_000_000
+MAX_STATEMENTS = 20_000_000
 MAX_NESTING = 200
 """The levels of a path, an outline or a JSON document."""
-MAX_EXPORT_ROWS = 5_000_000
-"""For layouts that repeat a concept under each path or ancestor."""
 
 UNLABELLED = "unlabelled"
 """The property of a concept that its file gave no label. Its value is the name that stands in for one."""
@@ -45,7 +50,7 @@ class Source:
         self.data = data
         self.suffix = suffix_of(name)
 
-    @cached_property
+    @property
     def text(self) -> str:
         try:
             text = self.data.decode("utf-8-sig")
@@ -57,10 +62,15 @@ class Source:
             raise self.error("this is binary data, not UTF-8 text. If it is text, save it as UTF-8.", line)
         return text
 
-    @cached_property
-    def lines(self) -> list[str]:
-        # str.splitlines would also break at characters that occur inside names.
-        return self.text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    @property
+    def lines(self) -> Iterator[str]:
+        """Without their ends. str.splitlines would also break at characters that occur inside names."""
+        _ = self.text
+        stream = TextIOWrapper(BytesIO(self.data), "utf-8-sig")
+        for number, line in enumerate(iter(partial(stream.readline, MAX_LINE_LENGTH + 1), ""), 1):
+            if len(line) > MAX_LINE_LENGTH:
+                raise self.error(f"it is longer than {MAX_LINE_LENGTH:,} characters, the limit.", number, LimitError)
+            yield line.removesuffix("\n")
 
     @cached_property
     def head(self) -> str:
@@ -69,6 +79,10 @@ class Source:
 
     def error(self, message: str, line: int | None = None, kind: type[InputError] = InputError) -> InputError:
         return kind(f"{self.name}, line {line}: {message}" if line else f"{self.name}: {message}")
+
+    def check_lines(self, limit: int) -> None:
+        if len(self.data) > limit and max(self.data.count(b"\n"), self.data.count(b"\r")) > limit:
+            raise self.error(f"it has more than {limit:,} lines, the limit. Split it.", kind=LimitError)
 
     def check_nesting(self, depth: int, line: int | None = None) -> None:
         if depth > MAX_NESTING:
@@ -170,16 +184,18 @@ Exporter = Callable[[Export, BinaryIO], list[str]]
 """The target of an entry point in the group `kgstore.exporters`. It returns what the format had to drop, in words."""
 
 
-@contextmanager
-def without_gc() -> Iterator[None]:
-    """Pause the cycle collector. Records form no cycles, and it would scan them again and again while they are made."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
+def most_unpacked(packed: int, limit: int) -> int:
+    return min(limit, max(_ALWAYS_UNPACKED, MAX_GROWTH * packed))
+
+
+def check_unpacked(name: str, packed: int, unpacked: int, limit: int) -> None:
+    if unpacked > limit:
+        raise LimitError(f"{name} holds more than {limit // 10**6:,} MB, the limit. Split it.")
+    if unpacked > most_unpacked(packed, limit):
+        raise LimitError(
+            f"{name} unpacks to more than {MAX_GROWTH} times its size, the limit. "
+            "If you trust it, save it in a plain form: text, CSV or N-Triples."
+        )
 
 
 def suffix_of(name: str) -> str:

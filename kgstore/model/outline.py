@@ -18,8 +18,13 @@ class Line(NamedTuple):
     """How many children the depth limit left out."""
 
 
-def outline(snapshot: Snapshot, tops: Sequence[str] | None = None, depth: int | None = None) -> Iterator[Line]:
-    """Each edge once, children in the order of their names; so diamonds and cycles cost no more than trees."""
+def outline(
+    snapshot: Snapshot, tops: Sequence[str] | None = None, depth: int | None = None, *, every_path: bool = False
+) -> Iterator[Line]:
+    """Each edge once, children in the order of their names; so diamonds and cycles cost no more than trees.
+
+    With `every_path`, a concept's children come each time that it does, except where that closes a cycle.
+    """
 
     def by_name(ids: Sequence[str]) -> list[str]:
         return sorted(ids, key=lambda key: (snapshot.concepts[key].name.casefold(), key))
@@ -27,15 +32,17 @@ def outline(snapshot: Snapshot, tops: Sequence[str] | None = None, depth: int | 
     if tops is None:
         roots = sorted(by_name(snapshot.roots), key=lambda key: snapshot.concepts[key].deprecated)
         tops = roots + _cycle_entries(snapshot)
-    opened: set[str] = set()
+    opened: dict[str, None] = {}
     stack = [(top, "", 0, True) for top in reversed(tops)]
     while stack:
         key, parent, level, last = stack.pop()
+        while every_path and len(opened) > level:
+            opened.popitem()
         children = snapshot.children.get(key, [])
         repeated, cut = bool(children) and key in opened, depth is not None and level >= depth
         yield Line(key, parent, level, last, repeated, len(children) if cut else 0)
-        if not repeated and not cut:
-            opened.add(key)
+        if children and not repeated and not cut:
+            opened[key] = None
             stack.extend((child, key, level + 1, not index) for index, child in enumerate(reversed(by_name(children))))
 
 

@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from urllib.parse import quote
 
-from kgstore.errors import InputError
+from kgstore.errors import InputError, LimitError
 from kgstore.model import obo
 from kgstore.model.records import Concept
 from kgstore.model.snapshot import Snapshot
@@ -56,6 +56,7 @@ DESCRIBING = ("rdfs:comment", "dcterms:description")
 REPLACING = ("dcterms:isReplacedBy", "obo:IAO_0100001", "oboInOwl:replacedBy", "schema:supersededBy")
 LINKING = ("skos:exactMatch", "owl:sameAs")
 
+_USUAL_ANCESTORS, _MAX_CLIMB = 100, 20_000_000
 _ESCAPES = {"\t": "\\t", "\b": "\\b", "\n": "\\n", "\r": "\\r", "\f": "\\f", '"': '\\"', "\\": "\\\\"}
 _NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f\ufffe\uffff]')
 _ADDRESS = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://|(urn|tag|info|mailto):")
@@ -180,22 +181,34 @@ class Iris(dict[str, str]):
         return iri
 
 
-class Lineage:
-    """Tells whether a skos:broaderTransitive or narrowerTransitive statement follows from the edges."""
-
-    def __init__(self, edges: Iterable[tuple[str, str]]) -> None:
-        self._parents: dict[str, list[str]] = defaultdict(list)
-        for child, parent in edges:
-            self._parents[child].append(parent)
-
-    def holds(self, subject: str, condition: str, value: str) -> bool:
-        lower, upper = (subject, value) if condition == "@above" else (value, subject)
+def following(edges: Iterable[tuple[str, str]], claims: Iterable[tuple[str, str]]) -> set[tuple[str, str]]:
+    """Those claims of a descendant and its ancestor, as by skos:broaderTransitive, that follow from the edges."""
+    wanted: dict[str, set[str]] = defaultdict(set)
+    for lower, upper in claims:
+        wanted[lower].add(upper)
+    parents: dict[str, list[str]] = defaultdict(list)
+    for child, parent in edges if wanted else ():
+        parents[child].append(parent)
+    found: set[tuple[str, str]] = set()
+    steps = 0
+    for lower, uppers in wanted.items():
         seen: set[str] = set()
         pending = [lower]
-        while pending:
-            parents = self._parents.get(pending.pop(), ())
-            if upper in parents:
-                return True
-            pending += (parent for parent in parents if parent not in seen)
-            seen.update(parents)
-        return False
+        while pending and not uppers <= seen:
+            for parent in parents.get(pending.pop(), ()):
+                if parent not in seen:
+                    seen.add(parent)
+                    pending.append(parent)
+        found.update((lower, upper) for upper in uppers & seen)
+        steps += max(0, len(seen) - _USUAL_ANCESTORS - len(uppers))
+        if steps > _MAX_CLIMB:
+            raise LimitError(
+                f"Checking skos:broaderTransitive and narrowerTransitive in so deep a hierarchy takes more than "
+                f"{_MAX_CLIMB:,} steps, the limit. Leave those statements out."
+            )
+    return found
+
+
+def claim(subject: str, condition: str, value: str) -> tuple[str, str]:
+    """The descendant and the ancestor in an `@above` or `@below` statement."""
+    return (subject, value) if condition == "@above" else (value, subject)

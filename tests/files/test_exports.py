@@ -171,7 +171,7 @@ def test_obo_as_older_files_write_it(read):
 def test_too_many_paths_are_refused_at_once():
     ladder = [Edge(f"{rung + 1}{below}", f"{rung}{above}") for rung in range(40) for below in "ab" for above in "ab"]
     snapshot = Snapshot([*(Concept(f"{rung}{side}", f"{rung}{side}") for rung in range(41) for side in "ab"), *ladder])
-    with pytest.raises(LimitError, match="rows"):
+    with pytest.raises(LimitError, match="cells"):
         exported(snapshot, "paths")
     assert exported(snapshot, "outline").count(b"\n") == len(ladder) + 2
 

@@ -1,0 +1,78 @@
+"""RDF/XML. lxml reads it first: pyoxigraph takes a cut-off document for a whole one, and knows only part of XML."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from io import BytesIO
+
+import pyoxigraph as ox
+from lxml import etree
+
+from kgstore.errors import InputError, LimitError
+from kgstore.model import rdf
+from kgstore.model.files import Source
+
+from .rdf_triples import NO_LANGUAGE, Collector, disguised
+
+_RDF = f"{{{rdf.PREFIXES['rdf']}}}"
+_PIECE_BYTES = 1_000_000
+
+
+def read(source: Source, base: str, collector: Collector) -> None:
+    has_empty_language = re.search(rb"""lang\s*=\s*(""|'')""", source.data)
+    for root in _pieces(source):
+        if root.tag == f"{{{rdf.PREFIXES['owl']}}}Ontology" and root.get(f"{_RDF}about") is None:
+            raise source.error("this is OWL/XML, which is not RDF. Save the ontology as RDF/XML or Turtle.")
+        for element in root.xpath("//*[@xml:lang='']") if has_empty_language else ():
+            element.set("{http://www.w3.org/XML/1998/namespace}lang", NO_LANGUAGE)
+        data = disguised(etree.tostring(root, encoding="utf-8"))
+        try:
+            collector.add(ox.parse(data, ox.RdfFormat.RDF_XML, base_iri=base))
+        except SyntaxError as error:
+            starts = len(re.findall(rb"<[^/!?]", re.sub(rb"(?s)<!--.*?-->", b"", _read_until_error(data, base))))
+            elements = list(root.iter(etree.Element))
+            line = elements[min(max(starts, 1), len(elements)) - 1].sourceline
+            raise source.error(f"this is not valid RDF/XML: {error.msg[:300]}. Nothing was imported.", line) from None
+    collector.add_prefixes({name or "": iri for name, iri in root.nsmap.items()})
+    if root.base and "://" in root.base:
+        collector.add_prefixes({rdf.XML_BASE: root.base})
+
+
+def _pieces(source: Source) -> Iterator[etree._Element]:
+    """The document as several, each with some of the root's children, since a tree takes many times its file's size."""
+    parser = etree.XMLPullParser(["start"], tag=f"{_RDF}RDF", resolve_entities="internal", no_network=True)
+    root = None
+    try:
+        for start in range(0, len(source.data), _PIECE_BYTES):
+            if root is not None and len(root) > 1:
+                piece = etree.Element(root.tag, dict(root.attrib), root.nsmap)
+                piece.extend(root[:-1])  # The parser may still be in the last.
+                yield piece
+            parser.feed(source.data[start : start + _PIECE_BYTES])
+            root = next((element for _, element in parser.read_events() if element.getparent() is None), root)
+        yield parser.close()
+    except etree.XMLSyntaxError as error:
+        raise _explained(source, error) from None
+
+
+def _explained(source: Source, error: etree.XMLSyntaxError) -> InputError:
+    if error.code == etree.ErrorTypes.ERR_RESOURCE_LIMIT or "mplification" in error.msg:
+        problem = "this is past a limit of XML: 256 levels, 10 MB in one text, or the expansion of entities."
+        return source.error(problem, error.lineno, LimitError)
+    hint = " Entities from other files are never read." if "Entity" in error.msg else " Is the file cut off?"
+    return source.error(f"this is not well-formed XML: {error.msg}.{hint}", error.lineno)
+
+
+def _read_until_error(data: bytes, base: str) -> bytes:
+    """pyoxigraph gives no position in XML, so feed it one tag at a time."""
+
+    class TagByTag(BytesIO):
+        def read(self, size: int | None = -1) -> bytes:
+            to_tag_end = data.find(b">", self.tell()) + 1 - self.tell()
+            return super().read(min(size or 1, max(to_tag_end, 1)))
+
+    reader = TagByTag(data)
+    with suppress(SyntaxError):
+        deque(ox.parse(reader, ox.RdfFormat.RDF_XML, base_iri=base), maxlen=0)
+    return data[: reader.tell()]
