@@ -2,9 +2,12 @@
 
 from msgspec.structs import replace
 
-from kgstore.model import Record, Snapshot
+from kgstore.model import Delta, Note, Record, Snapshot, obo, rdf
 from kgstore.model.files import SET_FIELDS
 from kgstore.model.merge import three_way
+from kgstore.model.patch import operations
+
+_HEADER_TYPES = {f"{rdf.TYPE} {rdf.term(kind)}" for kind in ("owl:Ontology", "skos:ConceptScheme")}
 
 
 def without_echoes(file: Snapshot, echo: Snapshot, ours: Snapshot) -> Snapshot:
@@ -37,3 +40,22 @@ def without_local_edits(release: Snapshot, base: Snapshot, ours: Snapshot) -> Sn
     if not edited or edited.isdisjoint(key.id for key in base.delta_to(release)):
         return release
     return base.with_delta(three_way(ours, base, release, {key.id for key in ours.delta_to(release)}, prefer="theirs"))
+
+
+def undoes_an_edited_export(last_import: Delta, release: Snapshot) -> bool:
+    """Whether the last import left the header as it was, as an edit does, and the release takes most of it back."""
+    notes = [change.after for change in last_import.values() if isinstance(change.after, Note)]
+    if any(note.id == obo.HEADER_NOTE or not _HEADER_TYPES.isdisjoint(note.values) for note in notes):
+        return False
+    undone = []
+    for key, change in last_import.items():
+        if key.kind in ("concept", "edge"):
+            now = release.concepts.get(key.id) if key.kind == "concept" else release.edges.get((key.id, key.parent))
+            undone += [
+                now is not None and getattr(now, step.field) == step.before
+                if step.field
+                else (now is None) == (step.before is None)
+                for step in operations(key, change)
+                if step.field not in ("statements", "via")
+            ]
+    return sum(undone) * 2 > len(undone)

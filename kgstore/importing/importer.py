@@ -18,10 +18,11 @@ from kgstore.model.lookup import subtree
 from kgstore.model.merge import three_way
 from kgstore.store import Commit, RevisionView, Store, Target
 
-from .echoes import without_echoes, without_local_edits
+from .echoes import undoes_an_edited_export, without_echoes, without_local_edits
 from .layering import add_to, as_curated, lay_over
 from .matching import Matcher, respelled_ids, with_ids
 from .parents import with_missing_parents
+from .twins import merge_twins
 
 OPTIONS_NOTE = "kgstore:options"
 _REMEMBERED = ("lang", "repeated")
@@ -79,7 +80,7 @@ class Importer:
         self._options = request.options
         self._messages: list[str] = []
         self._loaded: Loaded | None = None
-        self._imported: RevisionView | None = None
+        self._imports: dict[str, RevisionView] = {}
         # Bad input fails here, before any server starts. A question about names may have been answered last time.
         with suppress(AmbiguousError):
             self._loaded = request.load(request.options)
@@ -185,8 +186,34 @@ class Importer:
             file = self._without_echoes(file, ours)
             release = self._with_options(lay_over(base, file, self._file.carries, base.concepts))
         self._refuse_mass_removal(ours, base if previous else ours, release)
-        merged = self._merged(base, ours, release)
+        base = self._last_release(previous, release) if previous else base
+        local, new = (
+            one.concepts.keys() - base.concepts.keys() - other.concepts.keys()
+            for one, other in ((ours, release), (release, ours))
+        )
+        merged, messages = merge_twins(self._merged(base, ours, release), local, new)
+        self._messages += messages
         return _Plan(merged, without_local_edits(release, base, ours) if previous else release)
+
+    def _last_release(self, previous: RevisionView, release: Snapshot) -> Snapshot:
+        """The last import, unless that was an edited export, which only the next real release gives away."""
+        revision, prefer = previous.revision, self._request.prefer
+        earlier = self._store.resolve(Ref(revision.taxonomy, revision.parents[0])) if revision.parents else None
+        if earlier and revision.imported == revision.id:  # One that is on no branch follows the import before it.
+            earlier = self._previous(earlier)
+        if (
+            earlier is None
+            or prefer == "theirs"
+            or not undoes_an_edited_export(earlier.delta_to(previous), release)
+            or _is_incidental(earlier.snapshot().delta_to(release))  # The older file again is a way back.
+        ):
+            return previous.snapshot()
+        if prefer is None:
+            raise self._request.source.error(
+                "it undoes most of what the last import changed, so nothing was changed. If that import was an "
+                "edited export, pass --prefer ours to keep its edits. Pass --prefer theirs to undo them."
+            )
+        return earlier.snapshot()
 
     def _merged(self, base: Snapshot, ours: Snapshot, theirs: Snapshot) -> Snapshot:
         if base is ours and not self._request.resolve:
@@ -223,9 +250,9 @@ class Importer:
         revision = head.revision
         if revision.imported in ("", revision.id):
             return head if revision.imported else None
-        if self._imported is None or self._imported.revision.id != revision.imported:
-            self._imported = self._store.resolve(Ref(revision.taxonomy, revision.imported))
-        return self._imported
+        if revision.imported not in self._imports:
+            self._imports[revision.imported] = self._store.resolve(Ref(revision.taxonomy, revision.imported))
+        return self._imports[revision.imported]
 
     def _has_edits(self, head: RevisionView) -> bool:
         previous = self._previous(head)

@@ -140,9 +140,11 @@ def _joined(imported: Concept | None, ours: Concept, new: Concept) -> Concept:
         if field in ("labels", "definitions", "properties"):  # One value for each language or name.
             settled = {_part(value) for value in mine ^ earlier} | {UNLABELLED}
             added = {value for value in added if _part(value) not in settled}
-            mine = {value for value in mine if _part(value) not in map(_part, added)}
+            superseded = set(map(_part, added))
+            mine = {value for value in mine if _part(value) not in superseded}
         elif field == "synonyms":
-            added = {text for text in added if not any(text.value == own.value for own in mine | earlier)}
+            known = {own.value for own in mine | earlier}
+            added = {text for text in added if text.value not in known}
         elif field == "statements":
             added = {statement for statement in added if not statement.startswith("@name")}
         changes[field] = tuple(sorted(mine | added))

@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from kgstore.errors import AmbiguousError, InputError
-from kgstore.model import Change, Rejection, Text
+from kgstore.model import Change, Edge, Rejection, Text
 from kgstore.model.conflicts import ConflictError
 from kgstore.store import Commit
 
@@ -285,3 +285,75 @@ def test_releases_and_edits_of_different_fields_never_disturb_each_other(kg, nam
         for number in chance.sample(range(1, len(rows)), 5):
             rows[number] = [f"n{number}r{release}", chance.randrange(number)]
         rows[len(rows)] = ["new", chance.randrange(len(rows))]
+
+
+@pytest.mark.parametrize("format", ["turtle", "obo", "paths"])
+@pytest.mark.parametrize("edited_here_too", [False, True])
+def test_the_next_release_does_not_undo_an_edited_export_unasked(kg, name, load, file, head, format, edited_here_too):
+    def release(label, paths):
+        kg.import_(file("paths.txt", paths), f"{name}{label}")
+        return kg.export(f"{name}{label}", format=format, ids=True, base="http://x.test/").text.replace(
+            name + label, "x"
+        )
+
+    def names():
+        return {concept.name for concept in head().concepts.values()}
+
+    first, second = release("a", RELEASE), release("b", RELEASE + "7 - Toys\n")
+    load(first)
+    if edited_here_too:
+        with kg.edit(name) as draft:
+            draft.rename("Fig", "Date")
+    load(kg.export(name, format=format, ids=True).text.replace("Nuts", "Seeds"))
+    with pytest.raises(InputError, match=r"undoes.*--prefer ours"):
+        load(second)
+    assert "Nuts" in [change.name for change in load(second, prefer="theirs", dry_run=True).diff.changes]
+    load(second, prefer="ours")
+    load(release("c", RELEASE + "7 - Toys\n8 - Games\n"))
+    assert names() == {
+        "Food",
+        "Fruit",
+        "Apple",
+        "Date" if edited_here_too else "Fig",
+        "Seeds",
+        "Tools",
+        "Toys",
+        "Games",
+    }
+
+
+def test_the_older_release_again_goes_back(load, head):
+    load(RELEASE)
+    before = head()
+    load(RELEASE + "7 - Toys\n")
+    load(RELEASE)
+    assert head() == before
+
+
+def test_what_the_publisher_adds_too_is_not_doubled(kg, name, load, head, links):
+    load(RELEASE)
+    with kg.edit(name) as draft:
+        draft.add("pear", "Fruit", definition="Soft.")
+        draft.add("Bosc", "pear")
+        draft.add("Anjou", "pear")
+        draft.add("Other", "Tools")
+        for term, accepted in (("Pecan", False), ("Plum", True)):
+            draft.state.put(Edge(draft.add(term).id, "6", "hf", run="r", accepted=accepted))
+    added = ["Fruit > Pear", "Fruit > Pear > Bosc", "Nuts > Pecan", "Fruit > Plum", "Other"]
+    second = RELEASE + "".join(f"{number} - Food > {path}\n" for number, path in enumerate(added, 7))
+    messages = " ".join(load(second).messages)
+    assert "has 4 of the concepts added here" in messages
+    assert "both stay: 'Other'" in messages
+    state = head()
+    assert {key: concept.replaced_by for key, concept in state.concepts.items() if concept.deprecated} == {
+        "pear": ("7",),
+        "bosc": ("8",),
+        "pecan": ("9",),
+        "plum": ("10",),
+    }
+    assert (state.parents["anjou"], state.parents["9"], state.parents["10"]) == (["7"], ["5"], ["2", "6"])
+    assert (state.concepts["7"].definitions, state.concepts["7"].synonyms) == ((Text("Soft."),), ())
+    assert [change.name for change in load(second + "12 - Toys\n").diff.changes] == ["Toys"]
+    with kg.edit(name) as draft:
+        draft.rename("Pecan", "Pecans")
+    assert head().concepts["9"].name == "Pecans"

@@ -1,0 +1,94 @@
+"""Concepts that were added locally, and that the publisher has since added too."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from kgstore.errors import CycleError, InputError
+from kgstore.model import Concept, Snapshot
+from kgstore.model.cycles import ancestry
+from kgstore.model.draft import Draft
+from kgstore.model.files import some
+from kgstore.model.lookup import concepts, parent_edges
+from kgstore.model.names import fold
+
+
+def merge_twins(state: Snapshot, local: Collection[str], new: Collection[str]) -> tuple[Snapshot, list[str]]:
+    """The state with each `local` concept merged into the `new` one that is the same, and what to tell the user.
+
+    They are the same if they have one name and a parent in common. An induced parent is only a guess, so for an
+    induced concept it is enough that no third concept has the name.
+    """
+    ours, theirs = (_by_name(state, ids if local and new else ()) for ids in (local, new))
+    pairs = [
+        (own, other) for name in sorted(ours.keys() & theirs.keys()) for own in ours[name] for other in theirs[name]
+    ]
+    if not pairs:
+        return state, []
+    uses = Counter(fold(concept.name) for concept in state.concepts.values() if not concept.deprecated)
+    draft = Draft(state)
+    heirs: dict[str, str] = {}
+
+    def is_same(own: Concept, other: Concept) -> bool:
+        parents = state.parents.get(own.id, [])
+        if uses[fold(own.name)] == 2 and any(state.edges[own.id, parent].run for parent in parents):
+            return True
+        above = {heirs.get(parent, parent) for parent in parents} or {""}
+        return not above.isdisjoint(state.parents.get(other.id, [""]))
+
+    pending = list(pairs)
+    below = defaultdict(list)
+    for pair in pairs:
+        for parent in state.parents.get(pair[0].id, ()):
+            below[parent].append(pair)
+    for own, other in pending:
+        if own.id not in heirs and is_same(own, other):
+            with suppress(CycleError, InputError):  # The two hierarchies disagree, so a curator has to decide.
+                _merge(draft, own, other)
+                heirs[own.id] = other.id
+                pending += below[own.id]
+    merged = [repr(state.concepts[key].name) for key in heirs]
+    kept = dict.fromkeys(repr(own.name) for own, _ in pairs if own.id not in heirs)
+    messages = []
+    if merged:
+        messages.append(
+            f"The release now has {len(merged):,} of the concepts added here. Merged into its own: {some(merged)}."
+        )
+    if kept:
+        messages.append(f"Added here, and by the release in another place, so both stay: {some(kept)}.")
+    return state.with_delta(draft.state.delta()), messages
+
+
+def _by_name(state: Snapshot, ids: Collection[str]) -> dict[str, list[Concept]]:
+    found = defaultdict(list)
+    for key in sorted(ids):
+        if key in state.concepts and not state.concepts[key].deprecated:
+            found[fold(state.concepts[key].name)].append(state.concepts[key])
+    return found
+
+
+def _merge(draft: Draft, own: Concept, other: Concept) -> None:
+    """What a curator gave the local concept goes to the publisher's, where that lacks it."""
+    chosen = [edge.parent for edge in parent_edges(draft.state, [own.id]) if edge.accepted]
+    before = concepts(draft.state, [other.id])[other.id]
+    draft.merge(own, other)
+    heir = concepts(draft.state, [other.id])[other.id]
+    languages = {heir.lang, *(text.lang for text in heir.labels)}
+    labels = [text for text in own.labels if text.lang not in languages]
+    spare = {(fold(text.value), text.lang) for text in labels} | {(fold(own.name), own.lang)}
+    properties = dict(heir.properties)
+    draft.state.put(
+        replace(
+            heir,
+            labels=tuple(sorted([*heir.labels, *labels])),
+            synonyms=tuple(t for t in heir.synonyms if t in before.synonyms or (fold(t.value), t.lang) not in spare),
+            definitions=heir.definitions or own.definitions,
+            links=tuple(sorted({*heir.links, *own.links})),
+            properties=tuple(sorted([*heir.properties, *(p for p in own.properties if p[0] not in properties)])),
+        )
+    )
+    for parent in concepts(draft.state, set(chosen) - ancestry(draft.state, {other.id}).keys()).values():
+        with suppress(CycleError, InputError):
+            draft.add_parent(other, parent)
