@@ -49,7 +49,7 @@ def _called(param: click.Parameter) -> str:
 
 @add_completion_class
 class _Bash(BashComplete):
-    """Bash cuts `food@draft`, `id:7` and `--at=food` into three words, and replaces only the text from the last @ on."""
+    """Bash cuts `food@draft`, `id:7` and `--at=food` into three words, and replaces only from the last @ on."""
 
     def get_completion_args(self) -> tuple[list[str], str]:
         typed, incomplete = super().get_completion_args()

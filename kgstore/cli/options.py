@@ -1,10 +1,16 @@
 """Options that several commands share. Importing this must stay cheap."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import reduce, wraps
 from typing import Any
 
 import click
+
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+
+
+def together(*options: Decorator) -> Decorator:
+    return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
 
 
 def _remember_uri(ctx: click.Context, _: click.Parameter, uri: str | None) -> None:
@@ -34,17 +40,28 @@ contact_option = click.option(
     "--contact", metavar="ADDRESS", help="Your e-mail or web address, which live Wikidata asks for."
 )
 yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
-prefer_option = click.option(
-    "--prefer",
-    type=click.Choice(["ours", "theirs"]),
-    help="Settle all other conflicts for the branch (ours) or for what comes in (theirs).",
+merge_options = together(
+    message_option,
+    click.option(
+        "--resolve", multiple=True, metavar="ID=SIDE", callback=_pairs, help="Settle one conflict; may repeat."
+    ),
+    click.option(
+        "--prefer",
+        type=click.Choice(["ours", "theirs"]),
+        help="Settle all other conflicts for the branch (ours) or for what comes in (theirs).",
+    ),
+    dry_run_option,
 )
-resolve_option = click.option(
-    "--resolve", multiple=True, metavar="ID=SIDE", callback=_pairs, help="Settle one conflict; may repeat."
+sources_options = together(
+    click.option(
+        "--corpus", metavar="CORPUS", help="Default: the one that the taxonomy was induced from; '' for none."
+    ),
+    click.option("--graph", metavar="SOURCE", help="A taxonomy, a Wikidata dump, or wikidata (the service)."),
+    contact_option,
 )
 
 
-def limit_option(help: str, default: int | None = None) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def limit_option(help: str, default: int | None = None) -> Decorator:
     return click.option(
         "-n", "--limit", type=click.IntRange(1), metavar="N", default=default, show_default=True, help=help
     )
@@ -66,10 +83,3 @@ def pass_kg(command: Callable[..., None]) -> Callable[..., None]:
             display.clear()
 
     return run
-
-
-def sources_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Where suggestions come from."""
-    corpus = click.option("--corpus", metavar="CORPUS", help="Default: the taxonomy's own; '' for none.")
-    graph = click.option("--graph", metavar="SOURCE", help="A taxonomy, a Wikidata dump, or wikidata (the service).")
-    return corpus(graph(contact_option(command)))

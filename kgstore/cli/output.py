@@ -2,7 +2,6 @@
 
 import csv
 import sys
-import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 
@@ -50,8 +49,12 @@ def print_fields(value: msgspec.Struct, *, as_json: bool) -> None:
     if as_json:
         print_json(value)
     else:
-        fields = msgspec.to_builtins(value).items()
-        print_table(("", ""), ((name.replace("_", " "), item) for name, item in fields if item is not None))
+        fields = ((name, item) for name, item in msgspec.to_builtins(value).items() if item is not None)
+        rows = (
+            (name.replace("_", " "), ", ".join(map(cell_text, item)) if isinstance(item, list) else item)
+            for name, item in fields
+        )
+        print_table(("", ""), rows)
 
 
 def print_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -71,4 +74,6 @@ def cell_text(value: object) -> str:
 def _width(text: str) -> int:
     if text.isascii():
         return len(text)
-    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text if not unicodedata.combining(char))
+    from rich.cells import cell_len
+
+    return cell_len(text)

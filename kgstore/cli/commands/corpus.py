@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,6 +9,7 @@ from kgstore.cli.options import (
     limit_option,
     message_option,
     pass_kg,
+    together,
     yes_option,
 )
 
@@ -21,15 +21,11 @@ _TERMS_SHOWN = 50
 _SKIPS_PER_FILE = 5
 _LARGEST_TREE_SHOWN = 200
 
-
-def _annotation_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in (
-        click.option("--scheduler", metavar="ADDRESS", help="Annotate on this Dask cluster."),
-        click.option("--workers", type=int, help="Processes that annotate. Default: one for each core."),
-        click.option("--min-count", type=int, help="How often a term must occur. Default: 1 to 5, by corpus size."),
-    ):
-        command = option(command)
-    return command
+_annotation_options = together(
+    click.option("--min-count", type=int, help="How often a term must occur. Default: 1 to 5, by corpus size."),
+    click.option("--workers", type=int, help="Processes that annotate. Default: one for each core."),
+    click.option("--scheduler", metavar="ADDRESS", help="Annotate on this Dask cluster."),
+)
 
 
 @click.group()

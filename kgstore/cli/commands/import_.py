@@ -4,15 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kgstore.cli.options import (
-    dry_run_option,
-    into_option,
-    json_option,
-    message_option,
-    pass_kg,
-    prefer_option,
-    resolve_option,
-)
+from kgstore.cli.options import into_option, json_option, merge_options, pass_kg
 
 if TYPE_CHECKING:
     from kgstore.api import KGStore
@@ -31,13 +23,10 @@ def _by_role(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> 
 @click.command("import")
 @click.argument("file")
 @into_option
-@message_option
 @click.option("--add", is_flag=True, help="Add the file's content and remove nothing.")
 @click.option("--replace", is_flag=True, help="Make the file the new state, discarding local edits.")
 @click.option("--since", metavar="REF", help="The file is an edited export of this revision.")
-@resolve_option
-@prefer_option
-@dry_run_option
+@merge_options
 @click.option(
     "--format", metavar="FORMAT", help="table, paths, outline, json, obo, rdf, skos or owl. Default: by content."
 )

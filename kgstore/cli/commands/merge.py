@@ -4,15 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kgstore.cli.options import (
-    dry_run_option,
-    into_option,
-    json_option,
-    message_option,
-    pass_kg,
-    prefer_option,
-    resolve_option,
-)
+from kgstore.cli.options import into_option, json_option, merge_options, pass_kg
 
 if TYPE_CHECKING:
     from kgstore.api import KGStore
@@ -21,10 +13,7 @@ if TYPE_CHECKING:
 @click.command("merge")
 @click.argument("ref")
 @into_option
-@message_option
-@resolve_option
-@prefer_option
-@dry_run_option
+@merge_options
 @json_option
 @pass_kg
 def command(kg: KGStore, ref: str, as_json: bool, **options: Any) -> None:
