@@ -52,10 +52,12 @@ class Session:
         else:
             from kgstore.server.control import PrivateServer
 
-            credentials = PrivateServer(self.home).start(self.progress)
-            db = Database(credentials.uri, "neo4j", credentials.password, "neo4j")
+            server = PrivateServer(self.home, self.progress)
+            credentials = server.start()
+            db = Database(credentials.uri, "neo4j", credentials.password, "neo4j", server)
         try:
-            db.verify()
+            if self.uri:
+                db.verify()
             schema.prepare(db)
         except BaseException:
             db.close()

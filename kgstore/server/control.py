@@ -1,5 +1,6 @@
 """Starting, finding and stopping the private server."""
 
+import shutil
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
@@ -9,16 +10,18 @@ import psutil
 
 from kgstore.errors import ServerError
 from kgstore.progress import Progress, silent
-from kgstore.server.files import Credentials, ServerFiles, write_private
+from kgstore.server.files import HOST, Credentials, ServerFiles, write_private
 
 _START_SECONDS = 600  # recovery after a crash in a large import takes minutes
 _STOP_SECONDS = 120
 _POLL_SECONDS = 0.1
+_LEAST_FREE_BYTES = 2**23
 
 
 class PrivateServer:
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path, progress: Progress = silent) -> None:
         self.files = ServerFiles(home / "server")
+        self._progress = progress
 
     def running(self) -> psutil.Process | None:
         """The server's process, if it takes connections."""
@@ -28,7 +31,7 @@ class PrivateServer:
                 return process
         return None
 
-    def start(self, progress: Progress = silent, *, keep: bool = False) -> Credentials:
+    def start(self, *, keep: bool = False) -> Credentials:
         """Make sure that the server runs; with `keep`, until it is stopped."""
         try:
             self.files.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -36,7 +39,7 @@ class PrivateServer:
             self.files.used.touch()
             if not self.running():
                 with self._lock():
-                    self._bring_up(progress)
+                    self._bring_up()
             if keep:
                 self.files.keep.touch()
             return self.files.read_credentials()
@@ -45,6 +48,10 @@ class PrivateServer:
                 f"Cannot run the private Neo4j in {self.files.folder}: {error}. "
                 "Free some space, or point KGSTORE_HOME at a folder that you can write to."
             ) from error
+
+    def address(self) -> tuple[str, int]:
+        """Where the server listens, once it runs."""
+        return HOST, self.start().port
 
     def stop(self, *, unless: Callable[[], bool] = lambda: False) -> bool:
         """Stop the server cleanly, and say whether there was one to stop."""
@@ -61,35 +68,60 @@ class PrivateServer:
             self.files.keep.unlink(missing_ok=True)
             with suppress(psutil.NoSuchProcess):
                 process.terminate()
-                deadline = time.monotonic() + _STOP_SECONDS
-                while self._is_ours(process) and time.monotonic() < deadline:
-                    time.sleep(_POLL_SECONDS)
+                self._await_end(process)
                 process.kill()
             return True
+
+    def abandon(self, failed_at: float) -> None:
+        """End a server that has halted its database, unless someone has replaced it since. The next start recovers."""
+        with self._lock(), suppress(psutil.NoSuchProcess):
+            if (process := self.find()) and process.create_time() < failed_at:
+                self._kill(process)
+
+    def shortage(self) -> str | None:
+        """What to tell the user if the disk is full."""
+        if shutil.disk_usage(self.files.folder).free >= _LEAST_FREE_BYTES:
+            return None
+        return f"The disk that holds {self.files.folder} is full. Free some space; the next command then recovers."
 
     def find(self) -> psutil.Process | None:
         """The server's process, also while it starts."""
         return next(filter(self._is_ours, psutil.process_iter()), None)
 
-    def _bring_up(self, progress: Progress) -> None:
+    def _bring_up(self) -> None:
         if self.running():
             return
         self.files.ready.unlink(missing_ok=True)
         if self.find() is None:  # else an interrupted command left it starting
             from kgstore.server.launch import launch
 
+            if shortage := self.shortage():
+                raise ServerError(shortage)
             self.files.keep.unlink(missing_ok=True)
-            launch(self.files, progress)
-        progress("Starting Neo4j", 0, 0)
+            launch(self.files, self._progress)
+        self._progress("Starting Neo4j", 0, 0)
         process, deadline = self.find(), time.monotonic() + _START_SECONDS
         while process and self._is_ours(process) and time.monotonic() < deadline:
             if b" Started." in self.files.log.read_bytes():
                 self.files.used.touch()
                 self._announce(process)
-                progress("Starting Neo4j", 1, 1)
+                self._progress("Starting Neo4j", 1, 1)
                 return
+            if shortage := self.shortage():  # it could never write that it has started
+                self._kill(process)
+                raise ServerError(shortage)
             time.sleep(_POLL_SECONDS)
         raise ServerError(f"The private Neo4j did not start: {self._last_complaint()} See {self.files.log}.")
+
+    def _kill(self, process: psutil.Process) -> None:
+        self.files.ready.unlink(missing_ok=True)
+        process.kill()
+        self._await_end(process)
+
+    def _await_end(self, process: psutil.Process) -> None:
+        deadline = time.monotonic() + _STOP_SECONDS
+        while self._is_ours(process) and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
 
     def _announce(self, process: psutil.Process) -> None:
         write_private(self.files.ready, str(process.pid).encode())

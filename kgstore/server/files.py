@@ -8,6 +8,8 @@ import msgspec
 
 from kgstore.errors import ServerError
 
+HOST = "127.0.0.1"
+
 
 class Credentials(msgspec.Struct, frozen=True):
     port: int
@@ -15,7 +17,7 @@ class Credentials(msgspec.Struct, frozen=True):
 
     @property
     def uri(self) -> str:
-        return f"bolt://127.0.0.1:{self.port}"
+        return f"bolt://{HOST}:{self.port}"
 
 
 class ServerFiles:

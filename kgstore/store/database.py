@@ -1,12 +1,14 @@
 """The connection to Neo4j: stored queries, transactions, and errors in kgstore's terms."""
 
+import logging
 import re
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.resources import files
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import neo4j
 from neo4j.exceptions import AuthError, ConfigurationError, DriverError, IncompleteCommit, Neo4jError
@@ -19,10 +21,31 @@ Row = dict[str, Any]
 _ADDRESS = re.compile(r"(bolt|neo4j)(\+s|\+ssc)?://(\[[^]]+]|[^:/?]+)(:\d+)?([/?].*)?")
 _CONNECT_SECONDS = 5
 _RETRY_SECONDS = 10
+_RESTART_SECONDS = 900
+# After a failed write to its files, Neo4j refuses everything until it is restarted.
+_FAILED_WRITE = (".TransactionLogError", ".TransactionCommitFailed")
+_HALTED = (".TransactionStartFailed", ".DatabaseUnavailable")
+
+logging.getLogger("neo4j").addHandler(logging.NullHandler())  # else Python prints each retry to standard error
 
 
 class UnknownOutcomeError(ServerError):
     """The connection broke while a transaction was being committed."""
+
+
+class _HaltedError(ServerError):
+    """The private server refused to begin, and has been ended."""
+
+
+class Keeper(Protocol):
+    """Looks after a private server."""
+
+    def address(self) -> tuple[str, int]:
+        """Where it listens, once it runs."""
+
+    def abandon(self, failed_at: float) -> None: ...
+
+    def shortage(self) -> str | None: ...
 
 
 def timed_out(seconds: float) -> LimitError:
@@ -49,7 +72,9 @@ class Transaction:
 class Database:
     """Safe to share between threads."""
 
-    def __init__(self, uri: str, user: str, password: str | None, database: str | None) -> None:
+    def __init__(
+        self, uri: str, user: str, password: str | None, database: str | None, keeper: Keeper | None = None
+    ) -> None:
         if "@" in uri:
             raise InputError("The Neo4j address holds a user name. Give that in NEO4J_USERNAME and NEO4J_PASSWORD.")
         if not _ADDRESS.fullmatch(uri):
@@ -59,6 +84,13 @@ class Database:
         self.overdue: set[object] = set()
         """Users' queries that were given up on and that the server is still working at."""
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+        self._keeper = keeper
+        # The driver resolves the address for each new connection, which is the moment to restart a server that died.
+        reviving: dict[str, Any] = (
+            {"resolver": lambda _: [keeper.address()], "connection_acquisition_timeout": _RESTART_SECONDS}
+            if keeper
+            else {}
+        )
         try:
             self._driver = neo4j.GraphDatabase.driver(
                 uri,
@@ -68,6 +100,7 @@ class Database:
                 initial_retry_delay=0.05,
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
+                **reviving,
             )
         except (ConfigurationError, ValueError) as error:
             raise InputError(f"{uri!r} is not a Neo4j address: {error}.") from error
@@ -88,13 +121,15 @@ class Database:
         self._driver.close()
 
     def read(self, query: str, /, **parameters: Any) -> list[Row]:
-        with self._session(neo4j.READ_ACCESS) as session:
+        def work(session: neo4j.Session) -> list[Row]:
             try:
                 return Transaction(session).run(query, **parameters)  # one trip, where a managed transaction takes two
             except (DriverError, Neo4jError) as error:
                 if not error.is_retryable():
                     raise
             return session.execute_read(lambda raw: Transaction(raw).run(query, **parameters))
+
+        return self._in_session(neo4j.READ_ACCESS, work)
 
     def write(self, query: str, /, **parameters: Any) -> list[Row]:
         return self.transact(lambda transaction: transaction.run(query, **parameters))
@@ -108,14 +143,28 @@ class Database:
 
     def transact(self, work: Callable[[Transaction], T]) -> T:
         """Commit all that `work` does, or none of it. It runs again after a passing fault."""
-        with self._session() as session:
-            return session.execute_write(lambda raw: work(Transaction(raw)))
+        return self._in_session(
+            neo4j.WRITE_ACCESS, lambda session: session.execute_write(lambda raw: work(Transaction(raw)))
+        )
+
+    def ensure(self, work: Callable[[Transaction], T]) -> T:
+        """As `transact`, for work that does no harm if it lands twice: a commit whose answer is lost is made again."""
+        try:
+            return self.transact(work)
+        except UnknownOutcomeError as unknown:
+            try:
+                return self.transact(work)
+            except ServerError:
+                raise unknown from None
 
     @contextmanager
     def rolled_back(self, *, write: bool, timeout: float | None = None) -> Iterator[Transaction]:
         """A transaction that leaves nothing behind."""
         with self._session(neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS, timeout) as session:
-            raw = session.begin_transaction(timeout=timeout)
+            try:
+                raw = session.begin_transaction(timeout=timeout)
+            except DriverError:  # a kept connection may have died since its last use
+                raw = session.begin_transaction(timeout=timeout)
             try:
                 yield Transaction(raw)
             except KeyboardInterrupt:
@@ -124,8 +173,14 @@ class Database:
             finally:
                 raw.close()
 
+    def _in_session(self, access: str, work: Callable[[neo4j.Session], T]) -> T:
+        with suppress(_HaltedError), self._session(access) as session:
+            return work(session)
+        with self._session(access) as session:
+            return work(session)
+
     @contextmanager
-    def _session(self, access: str = neo4j.WRITE_ACCESS, timeout: float | None = None) -> Iterator[neo4j.Session]:
+    def _session(self, access: str, timeout: float | None = None) -> Iterator[neo4j.Session]:
         with (
             self._translated(timeout),
             self._driver.session(
@@ -136,6 +191,7 @@ class Database:
 
     @contextmanager
     def _translated(self, timeout: float | None = None) -> Iterator[None]:
+        began = time.time()
         try:
             yield
         except AuthError as error:
@@ -153,7 +209,19 @@ class Database:
                 raise timed_out(timeout) from error
             if "DatabaseNotFound" in error.code:
                 raise ServerError(f"Neo4j at {self.uri} has no database {self.name!r}. Set NEO4J_DATABASE.") from error
-            raise ServerError(f"Neo4j at {self.uri} reports: {error.message} ({error.code})") from error
+            raise self._reported(error, began) from error
+
+    def _reported(self, error: Neo4jError, began: float) -> ServerError:
+        shortage = self._keeper.shortage() if self._keeper else None
+        message = shortage or f"Neo4j at {self.uri} reports: {error.message} ({error.code})"
+        failed_write = error.code.endswith(_FAILED_WRITE)
+        if self._keeper and (failed_write or error.code.endswith(_HALTED)):
+            self._keeper.abandon(began)
+            if not failed_write:
+                return _HaltedError(message)
+        if failed_write:  # what reached Neo4j's log is applied when it recovers
+            return UnknownOutcomeError(f"{message} See `kgstore log` for whether the write landed.")
+        return ServerError(message)
 
     def _unreachable(self, cause: str) -> ServerError:
         return ServerError(

@@ -27,7 +27,7 @@ def second(tmp_path_factory):
 
 
 def command(home, *arguments, **variables):
-    environment = os.environ | {"KGSTORE_HOME": str(home), "PATH": "", "JAVA_HOME": ""} | variables
+    environment = os.environ | {"KGSTORE_HOME": str(home), "KGSTORE_URI": "", "PATH": "", "JAVA_HOME": ""} | variables
     return subprocess.Popen(
         [sys.executable, "-m", "kgstore.cli", *arguments], env=environment, stdout=subprocess.PIPE, text=True
     )
@@ -39,7 +39,7 @@ def output(process):
     return text
 
 
-def test_life_cycle(second):
+def test_commands_that_start_together_share_one_server_on_loopback(second):
     server = PrivateServer(second)
     assert json.loads(output(command(second, "db", "status", "--json")))["running"] is False
     for racer in [command(second, "edit", name, "add", "root") for name in ("one", "two")]:
@@ -51,23 +51,6 @@ def test_life_cycle(second):
         ("127.0.0.1", credentials.port)
     ]
     assert stat.S_IMODE(server.files.credentials.stat().st_mode) == 0o600
-
-    process.kill()
-    process.wait()
-    started = json.loads(output(command(second, "db", "start", "--json", KGSTORE_IDLE_SECONDS="2")))
-    assert (started["uri"], started["stops_when_idle"]) == (credentials.uri, False)
-    assert server.files.read_credentials() == credentials
-    assert [info["name"] for info in json.loads(output(command(second, "list", "--json")))] == ["one", "two"]
-    time.sleep(3)
-    assert server.running()
-
-    with kgstore.connect(home=second) as connected:
-        connected.list()
-        server.files.keep.unlink()
-        time.sleep(3)
-        assert server.running()
-    server.running().wait(90)
-    assert json.loads(output(command(second, "db", "stop", "--json"))) == {"stopped": False}
 
 
 def dump(kg):
@@ -119,3 +102,22 @@ def test_a_backup_moves_a_store_whole(second, tmp_path, cli, credentials, monkey
         assert all(kg.show(f"{name}@{r.id}") == source.show(f"{name}@{r.id}") for r in kg.log(name))
     kg.revert(name)
     assert kg.show(name) == kg.show(f"{name}@v1")
+
+
+def test_a_killed_server_comes_back_and_stops_when_idle(second, monkeypatch):
+    server = PrivateServer(second)
+    with kgstore.connect(home=second) as connected:
+        before, credentials = connected.list(), server.files.read_credentials()
+        monkeypatch.setenv("KGSTORE_IDLE_SECONDS", "1")
+        server.running().kill()
+        assert connected.list() == before
+        assert server.files.read_credentials() == credentials
+        time.sleep(2)
+        assert server.running()
+        started = json.loads(output(command(second, "db", "start", "--json")))
+    assert (started["uri"], started["stops_when_idle"]) == (credentials.uri, False)
+    time.sleep(2)
+    process = server.running()
+    server.files.keep.unlink()
+    process.wait(90)
+    assert json.loads(output(command(second, "db", "stop", "--json"))) == {"stopped": False}
