@@ -1,5 +1,6 @@
 """The server, and moving a store between servers."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from kgstore.errors import InputError
 if TYPE_CHECKING:
     from kgstore.server.control import PrivateServer
     from kgstore.store.archive import Contents
+    from kgstore.store.verify import Verification
 
 
 class ServerStatus(Struct, frozen=True, omit_defaults=True):
@@ -49,7 +51,7 @@ def db_status(kg: Session) -> ServerStatus:
 
 def db_start(kg: Session) -> ServerStatus:
     """Start the private server and keep it up until `db_stop`."""
-    _private(kg).start(kg.progress, keep=True)
+    _private(kg).start(keep=True)
     return db_status(kg)
 
 
@@ -61,25 +63,49 @@ def db_stop(kg: Session) -> bool:
 
 def db_password(kg: Session) -> str:
     """The private server's password."""
-    return _private(kg).start(kg.progress).password
+    return _private(kg).start().password
 
 
-def db_backup(kg: Session, path: str | Path) -> "Contents":
-    """Write the whole store to one file."""
+def db_backup(kg: Session, path: str | Path, taxonomies: str | Sequence[str] = ()) -> "Contents":
+    """Write the whole store, or just these taxonomies, to one file."""
     from kgstore.api.formats import write_atomically
     from kgstore.store.backup import back_up
 
     with write_atomically(path) as file:
-        return back_up(kg.store, file, kg.progress)
+        return back_up(kg.store, file, [taxonomies] if isinstance(taxonomies, str) else taxonomies, kg.progress)
 
 
 def db_restore(kg: Session, path: str | Path, *, replace: bool = False) -> "Contents":
     """Add a backup's taxonomies and corpora to this store. Any of the same name stop it, unless `replace`."""
     from kgstore.store.restore import inspect, restore
 
-    contents = inspect(Path(path))
-    restore(kg.store, Path(path), contents, kg.progress, replace=replace)
-    return contents
+    backup = inspect(Path(path))
+    restore(kg.store, backup, kg.progress, replace=replace)
+    return backup.contents
+
+
+def db_verify(
+    kg: Session,
+    taxonomy: str | None = None,
+    *,
+    record: bool = False,
+    undo: bool = False,
+    claim: bool = False,
+    message: str | None = None,
+) -> "Verification":
+    """Check the history of every taxonomy, or of one, and find edits that were made directly in Neo4j.
+
+    `record` commits those edits, and `undo` takes them out of the graph. Both leave Concept nodes without kgstore's
+    label alone, unless `claim`.
+    """
+    from kgstore.store.verify import Remedy, verify
+
+    if record and undo:
+        raise InputError("Pass --record or --undo, not both.")
+    if claim and not (record or undo):
+        raise InputError("--claim goes with --record or --undo.")
+    remedy: Remedy | None = "record" if record else "undo" if undo else None
+    return verify(kg.store, taxonomy, kg.progress, remedy=remedy, claim=claim, message=message)
 
 
 def _version(kg: Session) -> str:
@@ -92,4 +118,4 @@ def _private(kg: Session) -> "PrivateServer":
 
     if kg.uri:
         raise InputError("That is for the private server, but --uri or KGSTORE_URI names one of your own.")
-    return PrivateServer(kg.home)
+    return PrivateServer(kg.home, kg.progress)

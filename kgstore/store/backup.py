@@ -1,7 +1,7 @@
-"""Writing the whole store to one file."""
+"""Writing the whole store, or some taxonomies, to one file."""
 
 import gzip
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
 import msgspec
@@ -27,18 +27,18 @@ from kgstore.store.store import Store
 _DOCUMENTS_AT_ONCE = 10
 
 
-def back_up(store: Store, file: BinaryIO, progress: Progress) -> Contents:
+def back_up(store: Store, file: BinaryIO, only: Sequence[str], progress: Progress) -> Contents:
     contents = Contents()
     with gzip.GzipFile(filename="", fileobj=file, mode="wb", compresslevel=4) as archive:
-        for entry in _entries(store, progress):
+        for entry in _entries(store, only, progress):
             contents.count(entry)
             archive.write(msgspec.json.encode(entry) + b"\n")
     return contents
 
 
-def _entries(store: Store, progress: Progress) -> Iterator[Entry]:
+def _entries(store: Store, only: Sequence[str], progress: Progress) -> Iterator[Entry]:
     yield Header(FORMAT)
-    names = [info.name for info in store.refs.taxonomies()]
+    names = [info.name for name in dict.fromkeys(only or [None]) for info in store.refs.taxonomies(name)]
     for done, name in enumerate(names):
         progress("Backing up", done, len(names))
         for row in store.db.write("backup/taxonomy", taxonomy=name):
@@ -49,7 +49,7 @@ def _entries(store: Store, progress: Progress) -> Iterator[Entry]:
                 yield from (Changes(line, rows) for rows in store.db.pages("backup/changes", BATCH, line=line, tip=tip))
             yield from _tables(store, TAXONOMY_TABLES, name)
             store.resolve(f"{name}@{taxonomy.refs[0].head}")  # fails if it was deleted while it was being read
-    for corpus in Corpora(store.db).all():
+    for corpus in () if only else Corpora(store.db).all():
         yield Corpus(corpus.name)
         yield from _tables(store, CORPUS_TABLES, corpus.name)
     yield End()

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from kgstore.errors import InputError, StaleError
-from kgstore.model import MAIN, Snapshot
+from kgstore.model import MAIN, Concept
 from kgstore.progress import Progress
 from kgstore.store import projection
-from kgstore.store.appending import staging
+from kgstore.store.appending import delete_lines, staging
 from kgstore.store.archive import (
     CORPUS_TABLES,
     TAXONOMY_TABLES,
@@ -21,51 +22,84 @@ from kgstore.store.archive import (
     Taxonomy,
     read_entries,
 )
-from kgstore.store.changes import batched, random_id
+from kgstore.store.changes import BATCH, batched, random_id
 from kgstore.store.commits import needs_batches
 from kgstore.store.corpora import Corpora
-from kgstore.store.database import Row, Transaction
-from kgstore.store.deletion import delete_taxonomy, finish_deleting
+from kgstore.store.database import Database, Row, Transaction
+from kgstore.store.deletion import finish_deleting
 from kgstore.store.store import Store
+from kgstore.store.verify_graph import fill, rebuild
+from kgstore.store.verify_log import spans
 from kgstore.store.views import RevisionView
 
 
-def inspect(path: Path) -> Contents:
+class Backup(NamedTuple):
+    path: Path
+    contents: Contents
+    versions: dict[str, object]
+    """By title: a taxonomy's heads, or when a corpus was last changed."""
+
+
+def inspect(path: Path) -> Backup:
     """What a backup holds. A damaged one is refused here, before anything is written."""
-    contents = Contents()
+    backup = Backup(path, Contents(), {})
     for entry in read_entries(path):
-        if isinstance(entry, Table) and entry.name not in TAXONOMY_TABLES + CORPUS_TABLES:
+        backup.contents.count(entry)
+        if isinstance(entry, Taxonomy):
+            backup.versions[entry.name] = {ref.name: ref.head for ref in entry.refs}
+            if not any(ref.name == MAIN and ref.head in (r["id"] for r in entry.revisions) for ref in entry.refs):
+                raise InputError(f"{path} lacks the head of {entry.name}. Nothing was restored.")
+        elif isinstance(entry, Table) and entry.name == "corpora":
+            backup.versions.update((_title(row["corpus"]), row.get("modified")) for row in entry.rows)
+        elif isinstance(entry, Table) and entry.name not in TAXONOMY_TABLES + CORPUS_TABLES:
             raise InputError(f"{path} holds {entry.name!r}, which this kgstore does not know. Upgrade it.")
-        contents.count(entry)
-    return contents
+    return backup
 
 
-def restore(store: Store, path: Path, contents: Contents, progress: Progress, *, replace: bool) -> None:
-    """Each taxonomy appears whole or not at all."""
-    clashes = {info.name for info in store.refs.taxonomies()}.intersection(contents.taxonomies)
-    corpora = Corpora(store.db)
-    corpus_clashes = {corpus.name for corpus in corpora.all()}.intersection(contents.corpora)
-    if (clashes or corpus_clashes) and not replace:
-        listed = ", ".join([*sorted(clashes), *(f"the corpus {name}" for name in sorted(corpus_clashes))])
-        raise InputError(
-            f"This store already has {listed}, so nothing was restored. Pass --replace to overwrite, history and all."
-        )
-    entries = read_entries(path)
+def restore(store: Store, backup: Backup, progress: Progress, *, replace: bool) -> None:
+    """Each taxonomy appears, or takes the place of the old one, whole or not at all."""
+    done = set() if replace else _restored_earlier(store, backup)
+    entries = read_entries(backup.path)
     entry = next(entries)
     while not isinstance(entry, End):
-        if isinstance(entry, Taxonomy):
-            progress(f"Restoring {entry.name}", 0, 0)
-            entry = _restore_taxonomy(store, entry, entries, replace=entry.name in clashes)
-        elif isinstance(entry, Corpus):
-            progress(f"Restoring the corpus {entry.name}", 0, 0)
-            if entry.name in corpus_clashes:
-                corpora.remove(entry.name)
-            entry = _restore_tables(store, entries)
+        if not isinstance(entry, Taxonomy | Corpus):
+            raise InputError(f"{backup.path} has entries out of order.")
+        title = entry.name if isinstance(entry, Taxonomy) else _title(entry.name)
+        progress(f"Restoring {title}", 0, 0)
+        if title in done:
+            entry = next(later for later in entries if not isinstance(later, Changes | Table))
+        elif isinstance(entry, Taxonomy):
+            entry = _restore_taxonomy(store, entry, entries, progress, replace=replace)
         else:
-            raise InputError(f"{path} has entries out of order.")
+            Corpora(store.db).remove(entry.name)
+            entry = _restore_tables(store.db, entries)[0]
 
 
-def _restore_taxonomy(store: Store, taxonomy: Taxonomy, entries: Iterator[Entry], *, replace: bool) -> Entry:
+def _restored_earlier(store: Store, backup: Backup) -> set[str]:
+    """What a restore that was cut short has brought already. Any other namesake stops this one."""
+    present: dict[str, object] = {
+        info.name: {name: revision.id for name, revision in (info.branches | info.tags).items()}
+        for info in store.refs.taxonomies()
+    }
+    present |= {_title(corpus.name): corpus.modified for corpus in Corpora(store.db).all()}
+    clashes = present.keys() & backup.versions.keys()
+    if clashes and (
+        clashes == backup.versions.keys() or any(present[name] != backup.versions[name] for name in clashes)
+    ):
+        raise InputError(
+            f"This store already has {', '.join(sorted(clashes))}, so nothing was restored. "
+            "Pass --replace to overwrite, history and all."
+        )
+    return clashes
+
+
+def _title(corpus: str) -> str:
+    return f"the corpus {corpus}"
+
+
+def _restore_taxonomy(
+    store: Store, taxonomy: Taxonomy, entries: Iterator[Entry], progress: Progress, *, replace: bool
+) -> Entry:
     """Returns the first entry that is not this taxonomy's."""
     db, name = store.db, taxonomy.name
     # New lines, so that the changes stay apart from those of a taxonomy that this one replaces.
@@ -73,9 +107,20 @@ def _restore_taxonomy(store: Store, taxonomy: Taxonomy, entries: Iterator[Entry]
     revisions = [_on_lines(revision, lines) for revision in taxonomy.revisions]
     head_id = next(ref.head for ref in taxonomy.refs if ref.name == MAIN)
     head = RevisionView(db, next(revision for revision in revisions if revision["id"] == head_id))
+    finish_deleting(db, name)
+    store.live.whole_heads([name])
+    old_size = db.read("restore/live_size", taxonomy=name)[0]["concepts"]
+    in_batches = needs_batches(
+        max(head.place.concepts + head.place.edges, 2 * old_size), max(head.place.concepts, old_size)
+    )
+    retired_id = random_id()
 
-    def publish(transaction: Transaction) -> None:
-        if not transaction.run("refs/create_taxonomy", taxonomy=name, properties=taxonomy.properties)[0]["created"]:
+    def publish(transaction: Transaction) -> list[str]:
+        retired = transaction.run("restore/retire", taxonomy=name, properties=taxonomy.properties) if replace else []
+        if retired:
+            _refuse_foreign_relationships(transaction, head)
+            transaction.run("changes/stage", id=retired_id, lines=retired[0]["lines"])
+        elif not transaction.run("refs/create_taxonomy", taxonomy=name, properties=taxonomy.properties)[0]["created"]:
             raise StaleError(f"Someone created {name} during the restore. Run it again with --replace.")
         for batch in batched(revisions):
             transaction.run("revisions/create", revisions=batch)
@@ -83,31 +128,50 @@ def _restore_taxonomy(store: Store, taxonomy: Taxonomy, entries: Iterator[Entry]
             transaction.run("refs/create", taxonomy=name, name=ref.name, head=ref.head, tag=ref.tag)
         transaction.run("changes/unstage", id=staging_id)
         if in_batches:
-            transaction.run("live/set_busy", taxonomy=name, busy=True, shown=None, batches=0)
+            transaction.run("live/set_busy", taxonomy=name, busy=True, shown=None, batches=None)
         else:
-            projection.run_steps(transaction, name, steps)
+            for span in spans(transaction.run, name):
+                fill(transaction, span, head.place.tip_by_line)
+        return list(retired[0]["lines"]) if retired else []
 
     with staging(db, list(lines.values())) as staging_id:
         while isinstance(entry := next(entries), Changes):
             db.write("restore/changes", taxonomy=name, line=lines[entry.line], rows=entry.rows)
-        delta = Snapshot().delta_to(head.snapshot())
-        steps, in_batches = projection.plan(name, delta), needs_batches(len(delta), head.place.concepts)
-        if replace:
-            delete_taxonomy(db, name)
-        finish_deleting(db, name)
-        following = _restore_tables(store, chain([entry], entries))
-        db.transact(publish)
-    if in_batches:
-        store.live.load(name, None, head_id, steps)
+        following, runs = _restore_tables(db, chain([entry], entries))
+        old_lines = db.transact(publish)
     for ref in taxonomy.refs:
         store.refs.settle(name, ref.name)
+    if in_batches:
+        rebuild(db, name, progress)
+    if old_lines:
+        delete_lines(db, old_lines)
+        db.write("changes/unstage", id=retired_id)
+        while db.write("restore/drop_runs", taxonomy=name, kept=runs, limit=BATCH)[0]["deleted"]:
+            pass
     return following
 
 
-def _restore_tables(store: Store, entries: Iterator[Entry]) -> Entry:
+def _refuse_foreign_relationships(transaction: Transaction, head: RevisionView) -> None:
+    name = head.revision.taxonomy
+    for held in batched([row["id"] for row in transaction.run("restore/held_concepts", taxonomy=name)]):
+        kept = {record.id for record in head.records(held) if isinstance(record, Concept)}
+        projection.refuse_foreign_relationships(transaction, name, sorted(set(held) - kept))
+
+
+def _restore_tables(db: Database, entries: Iterator[Entry]) -> tuple[Entry, list[str]]:
+    """Returns the first entry that is no table, and the ids of the runs."""
+    corpora: list[Row] = []
+    runs: list[str] = []
     while isinstance(entry := next(entries), Table):
-        store.db.write(f"restore/{entry.name}", rows=entry.rows)
-    return entry
+        if entry.name == "corpora":
+            corpora += entry.rows
+        else:
+            db.write(f"restore/{entry.name}", rows=entry.rows)
+        if entry.name == "runs":
+            runs += (run["id"] for run in entry.rows)
+    if corpora:  # last, so that a corpus is listed only once it is whole
+        db.write("restore/corpora", rows=corpora)
+    return entry, runs
 
 
 def _on_lines(revision: Row, lines: dict[str, str]) -> Row:

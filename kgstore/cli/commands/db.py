@@ -1,18 +1,23 @@
 from __future__ import annotations
 
+import sys
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import click
 
-from kgstore.cli.options import json_option, pass_kg
+from kgstore.cli.options import json_option, message_option, pass_kg
 
 if TYPE_CHECKING:
     from kgstore.api import KGStore
+    from kgstore.store.verify import DirectEdit, Verification
+
+_MOST_SHOWN = 20
 
 
 @click.group("db")
 def command() -> None:
-    """Manage the server; back up and restore the store.
+    """Manage the server; back up, restore and verify the store.
 
     \b
     Example:
@@ -95,10 +100,11 @@ def password(kg: KGStore, as_json: bool) -> None:
 
 @command.command()
 @click.argument("file")
+@click.argument("taxonomies", metavar="[TAXONOMY]...", nargs=-1)
 @json_option
 @pass_kg
-def backup(kg: KGStore, file: str, as_json: bool) -> None:
-    """Write the whole store to one file.
+def backup(kg: KGStore, file: str, taxonomies: tuple[str, ...], as_json: bool) -> None:
+    """Write the whole store, or some taxonomies, to one file.
 
     \b
     Example:
@@ -106,7 +112,7 @@ def backup(kg: KGStore, file: str, as_json: bool) -> None:
     """
     from kgstore.cli.output import print_fields
 
-    print_fields(kg.db_backup(file), as_json=as_json)
+    print_fields(kg.db_backup(file, taxonomies), as_json=as_json)
 
 
 @command.command()
@@ -124,3 +130,76 @@ def restore(kg: KGStore, file: str, replace: bool, as_json: bool) -> None:
     from kgstore.cli.output import print_fields
 
     print_fields(kg.db_restore(file, replace=replace), as_json=as_json)
+
+
+@command.command()
+@click.argument("taxonomy", required=False)
+@click.option("--record", is_flag=True, help="Commit the direct edits as a revision.")
+@click.option("--undo", is_flag=True, help="Take the direct edits out of the graph.")
+@click.option("--claim", is_flag=True, help="Also take in Concept nodes that were added without kgstore's label.")
+@message_option
+@json_option
+@pass_kg
+def verify(
+    kg: KGStore, taxonomy: str | None, record: bool, undo: bool, claim: bool, message: str | None, as_json: bool
+) -> None:
+    """Check the history, and find edits made directly in Neo4j.
+
+    It exits with 0 if all is well, 1 if something is not, and 2 if it could not check.
+
+    \b
+    Example:
+      kgstore db verify
+      kgstore db verify food --record -m "Fixes made in Neo4j Browser"
+    """
+    from kgstore.cli.output import print_json, print_lines, printable
+
+    click.get_current_context().meta["kgstore.error_code"] = 2
+    report = kg.db_verify(taxonomy, record=record, undo=undo, claim=claim, message=message)
+    if as_json:
+        print_json(report)
+    else:
+        print_lines(map(printable, _lines(report)))
+        mendable = any(result.edits for result in report.taxonomies)
+        if mendable and not (record or undo) and sys.stdin.isatty():
+            choices = click.Choice(["record", "undo", "leave"])
+            answer = click.prompt("Record these edits, undo them or leave them?", "leave", type=choices, err=True)
+            if answer != "leave":
+                claim = any(result.unclaimed for result in report.taxonomies) and click.confirm(
+                    f"Also {answer} the nodes without kgstore's label?", err=True
+                )
+                record, undo = answer == "record", answer == "undo"
+                report = kg.db_verify(taxonomy, record=record, undo=undo, claim=claim, message=message)
+                print_lines(map(printable, _lines(report)))
+    if not report.ok:
+        raise SystemExit(1)
+
+
+def _lines(report: Verification) -> Iterator[str]:
+    for result in report.taxonomies:
+        name, edits = result.name, sum(result.counts.values())
+        if result.damage:
+            yield f"{name}: its history is damaged. Put a backup in its place with `kgstore db restore --replace`."
+            yield from (f"  {problem}" for problem in result.damage[:_MOST_SHOWN])
+            continue
+        found = f"edits made directly in Neo4j: {edits:,}" if edits else "the graph matches them"
+        yield f"{name}: revisions: {result.revisions:,}; changes: {result.changes:,}; {found}."
+        yield from map(_edit_line, result.edits[:_MOST_SHOWN])
+        if edits > _MOST_SHOWN:
+            yield f"  and {edits - _MOST_SHOWN:,} more; --json lists the first {len(result.edits):,}"
+        if result.recorded or result.undone:
+            yield f"Recorded as {result.recorded.ref}." if result.recorded else "Undone."
+        elif not result.ok:
+            yield f"`kgstore db verify {name} --record` commits them, except to a checkout; `--undo` takes them back."
+        if result.unclaimed:
+            yield "Nodes without kgstore's label may be someone else's, and are left alone unless you add --claim."
+    for name, count in report.strays.items():
+        yield f"Concepts in {name!r}, which is no taxonomy: {count:,}. `kgstore db verify --undo` deletes them."
+    if not report.taxonomies:
+        yield "There are no taxonomies."
+
+
+def _edit_line(edit: DirectEdit) -> str:
+    subject = f"{edit.id} -> {edit.parent}" if edit.parent else f"{edit.name} ({edit.id})" if edit.id else edit.name
+    details = [f"{name} {old!r:.60} is now {new!r:.60}" for name, (old, new) in edit.properties.items()]
+    return f"  {edit.kind:<16} {subject}" + "".join(f"; {detail}" for detail in [*details, edit.note] if detail)

@@ -1,0 +1,196 @@
+"""Checking a store: the log against its own rules, and the live graph against the log."""
+
+from collections import Counter
+from functools import partial
+from typing import Literal
+
+import msgspec
+
+from kgstore.errors import InputError
+from kgstore.model import MAIN, Concept, Revision
+from kgstore.model.names import check_id, new_id
+from kgstore.progress import Progress
+from kgstore.store.archive import Taxonomy
+from kgstore.store.changes import BATCH
+from kgstore.store.commits import Commit
+from kgstore.store.database import Row, Transaction
+from kgstore.store.refs import Target
+from kgstore.store.store import Store
+from kgstore.store.verify_edits import as_delta
+from kgstore.store.verify_graph import Drift, compare, compare_locked, mend
+from kgstore.store.verify_log import Audit, Span, logged, spans, state_at
+
+Remedy = Literal["record", "undo"]
+_MOST_LISTED = 1_000
+
+
+class DirectEdit(msgspec.Struct, frozen=True, omit_defaults=True):
+    kind: str
+    """`concept` or `edge`, then `added`, `removed` or `changed`; or `concept renamed`."""
+    id: str
+    name: str = ""
+    parent: str = ""
+    properties: dict[str, tuple[object, object]] = {}
+    """Each one's value in history and in the graph."""
+    note: str = ""
+
+
+class Verified(msgspec.Struct):
+    """One taxonomy. `edits` are those found before any was recorded or undone."""
+
+    name: str
+    ok: bool = False
+    """Nothing is wrong with it now."""
+    revisions: int = 0
+    changes: int = 0
+    damage: list[str] = []
+    """Faults in the history itself, which only a backup can mend."""
+    counts: dict[str, int] = {}
+    """Edits by kind."""
+    edits: list[DirectEdit] = []
+    """The first thousand."""
+    unclaimed: int = 0
+    """Concept nodes without kgstore's label that hang in its hierarchy, and were left alone."""
+    recorded: Revision | None = None
+    undone: bool = False
+
+
+class Verification(msgspec.Struct, frozen=True):
+    ok: bool
+    taxonomies: list[Verified]
+    strays: dict[str, int]
+    """How many of kgstore's concept nodes name a taxonomy that does not exist, by that name."""
+
+
+def verify(
+    store: Store, taxonomy: str | None, progress: Progress, *, remedy: Remedy | None, claim: bool, message: str | None
+) -> Verification:
+    names = [row["name"] for row in store.db.read("verify/taxonomies")]
+    if taxonomy is not None and taxonomy not in names:
+        store.refs.taxonomies(taxonomy)  # says which there are
+    results = [
+        _Check(store, name, progress).run(remedy, message, claim=claim) for name in ([taxonomy] if taxonomy else names)
+    ]
+    left = {} if taxonomy else strays(store, delete=remedy == "undo")
+    return Verification(all(result.ok for result in results) and not left, results, left)
+
+
+def strays(store: Store, *, delete: bool) -> dict[str, int]:
+    for name in strays(store, delete=False) if delete else ():
+        while store.db.write("verify/delete_strays", taxonomy=name, limit=BATCH)[0]["deleted"]:
+            pass
+    return {row["taxonomy"]: row["concepts"] for row in store.db.read("verify/strays")}
+
+
+class _Check:
+    def __init__(self, store: Store, name: str, progress: Progress) -> None:
+        self._store, self._db, self._name, self._progress = store, store.db, name, progress
+        self._result = Verified(name)
+        self._dirty: list[Span] = []
+
+    def run(self, remedy: Remedy | None, message: str | None, *, claim: bool) -> Verified:
+        result = self._result
+        self._store.live.whole_heads([self._name])
+        rows = self._db.write("backup/taxonomy", taxonomy=self._name)
+        if not rows:
+            result.damage = ["All its branches are missing."]
+            return result
+        taxonomy = msgspec.convert(rows[0] | {"name": self._name}, Taxonomy)
+        if remedy == "record" and taxonomy.properties["read_only"]:
+            remedy = None
+        audit = Audit(taxonomy)
+        if remedy and not audit.problems:
+            self._give_ids(claim=claim)
+        self._scan(taxonomy, audit)
+        outsiders = self._outsiders()
+        for row in outsiders:
+            note = "it has no id" if row["ours"] else "without kgstore's label"
+            self._list(DirectEdit("concept added", row["id"] or "", row["name"] or "", note=note))
+        result.unclaimed = sum(not row["ours"] for row in outsiders)
+        if remedy and self._dirty and not result.damage:
+            if remedy == "record":
+                result.recorded = self._store.update(self._name, partial(self._prepare, message=message))
+            # After recording, this rewrites only what follows from the edits, such as a folded name.
+            for span in self._dirty:
+                self._db.transact(partial(self._undo, span=span))
+            result.undone, self._dirty = remedy == "undo", []
+        result.ok = not (result.damage or self._dirty or outsiders)
+        return result
+
+    def _scan(self, taxonomy: Taxonomy, audit: Audit) -> None:
+        head = next((audit.places.get(ref.head) for ref in taxonomy.refs if ref.name == MAIN), None)
+        seen, total = 0, head.concepts + 1 if head else 0
+        for span in spans(self._db.read, self._name):
+            self._progress(f"Verifying {self._name}", seen, total)
+            log = logged(self._db.read, span)
+            audit.check(log)
+            if audit.problems or not head:
+                continue
+            state = state_at(log, head.tip_by_line)
+            seen += sum(key.kind == "concept" for key in state)
+            # Read with no lock, so a difference may be a commit made since. Only a second look, with one, can tell.
+            if compare(self._db.read, span, state) and (
+                drifts := self._db.transact(partial(compare_locked, span=span))
+            ):
+                self._dirty.append(span)
+                for drift in drifts:
+                    self._list(_described(drift))
+        audit.finish()
+        self._result.revisions, self._result.changes = len(taxonomy.revisions), audit.changes
+        if audit.problems:  # the graph may be right where it differs
+            self._result.damage, self._result.edits, self._result.counts = audit.problems, [], {}
+
+    def _list(self, edit: DirectEdit) -> None:
+        counts = self._result.counts
+        counts[edit.kind] = counts.get(edit.kind, 0) + 1
+        if len(self._result.edits) < _MOST_LISTED:
+            self._result.edits.append(edit)
+
+    def _outsiders(self) -> list[Row]:
+        return self._db.read("verify/outsiders", taxonomy=self._name, limit=BATCH)
+
+    def _give_ids(self, *, claim: bool) -> None:
+        """Let the scan find nodes that lack an id; with `claim`, also those that lack kgstore's label."""
+        view = self._store.resolve(self._name)
+        given: set[str] = set()
+
+        def taken(identifier: str) -> bool:
+            live = self._db.read("verify/live_ids", taxonomy=self._name, ids=[identifier])
+            return identifier in given or bool(live or view.used([identifier]))
+
+        while found := [row for row in self._outsiders() if claim or row["ours"]]:
+            rows = []
+            for row in found:
+                usable = row["id"] and not row["taken"] and row["id"] not in given
+                identifier = row["id"] if usable else new_id(row["name"] or "concept", taken)
+                check_id(identifier)
+                given.add(identifier)
+                rows.append([row["element"], identifier])
+            self._db.write("verify/claim", taxonomy=self._name, rows=rows)
+
+    def _prepare(self, target: Target, message: str | None) -> Commit:
+        if target.base is None:
+            raise InputError(f"{self._name} was deleted while it was being verified.")
+        drifts = [drift for span in self._dirty for drift in self._db.transact(partial(compare_locked, span=span))]
+        kinds = Counter(_described(drift).kind for drift in drifts)
+        listed = "\n".join(f"{kind}: {count:,}" for kind, count in sorted(kinds.items()))
+        return Commit(as_delta(drifts, target.base), message or f"Record edits made directly in Neo4j\n\n{listed}")
+
+    def _undo(self, transaction: Transaction, span: Span) -> None:
+        mend(transaction, self._name, compare_locked(transaction, span))
+
+
+def _described(drift: Drift) -> DirectEdit:
+    key, record, expected, found = drift
+    name = record.name if isinstance(record, Concept) else str((found or {}).get("name", ""))
+    if record is None or found is None:
+        return DirectEdit(f"{key.kind} {'removed' if record else 'added'}", key.id, name, key.parent)
+    properties = {item: (expected.get(item), _plain(found.get(item))) for item in drift.changed}
+    note = "" if properties else "it stands twice" if key.kind == "edge" else "it has lost the label Concept"
+    kind = "concept renamed" if "name" in properties else f"{key.kind} changed"
+    return DirectEdit(kind, key.id, name, key.parent, properties, note)
+
+
+def _plain(value: object) -> object:
+    """Neo4j's dates and points as text."""
+    return msgspec.to_builtins(value, enc_hook=str)
