@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 import kgstore
 from kgstore.cli import main
 from kgstore.server.control import PrivateServer
+from tests.server.separate import SeparateServer
 
 settings.register_profile(
     "kgstore", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -17,16 +18,37 @@ settings.register_profile(
 settings.load_profile("kgstore")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--neo4j", metavar="RELEASE", help="Test through neo4j:// on a separate server that holds other people's data."
+    )
+
+
+@pytest.fixture(scope="session")
+def separate(request, tmp_path_factory):
+    """The server of --neo4j, or None."""
+    if release := request.config.getoption("neo4j"):
+        with SeparateServer(release, tmp_path_factory.mktemp("separate")) as server:
+            yield server
+    else:
+        yield None
+
+
 @pytest.fixture(scope="session", autouse=True)
-def home(tmp_path_factory):
+def home(tmp_path_factory, separate):
     """A store of the tests' own. KGSTORE_TEST_HOME names one to reuse, whose server then stays up between runs."""
     kept = os.environ.get("KGSTORE_TEST_HOME")
-    folder = Path(kept).resolve() if kept else tmp_path_factory.mktemp("home")
+    folder = (
+        Path(kept, os.environ.get("PYTEST_XDIST_WORKER", "")).resolve() if kept else tmp_path_factory.mktemp("home")
+    )
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("KGSTORE_HOME", str(folder))
         patch.setenv("KGSTORE_AUTHOR", "tester")
         for variable in ("KGSTORE_URI", "NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATABASE"):
             patch.delenv(variable, raising=False)
+        if separate:
+            patch.setenv("KGSTORE_URI", separate.uri)
+            patch.setenv("NEO4J_PASSWORD", separate.credentials.password)
         yield folder
     if not kept:
         PrivateServer(folder).stop()
@@ -39,8 +61,8 @@ def kg(home):
 
 
 @pytest.fixture(scope="session")
-def credentials(home):
-    return PrivateServer(home).start()
+def credentials(home, separate):
+    return separate.credentials if separate else PrivateServer(home).start()
 
 
 @pytest.fixture(scope="session")
@@ -52,8 +74,12 @@ def driver(credentials):
 
 
 @pytest.fixture
-def name():
-    return f"t{uuid.uuid4().hex[:10]}"
+def name(request, separate):
+    name = f"t{uuid.uuid4().hex[:10]}"
+    # A test that matches on the public labels would rightly find the namesakes too.
+    if separate and "driver" not in request.fixturenames and ":Concept" not in request.path.read_text():
+        separate.add_namesakes(name)
+    return name
 
 
 @pytest.fixture
