@@ -9,8 +9,9 @@ from pathlib import Path
 import psutil
 
 from kgstore.errors import ServerError
+from kgstore.paths import write_whole
 from kgstore.progress import Progress, silent
-from kgstore.server.files import HOST, Credentials, ServerFiles, write_private
+from kgstore.server.files import HOST, Credentials, ServerFiles
 
 _START_SECONDS = 600  # recovery after a crash in a large import takes minutes
 _STOP_SECONDS = 120
@@ -124,7 +125,7 @@ class PrivateServer:
             time.sleep(_POLL_SECONDS)
 
     def _announce(self, process: psutil.Process) -> None:
-        write_private(self.files.ready, str(process.pid).encode())
+        write_whole(self.files.ready, str(process.pid).encode())
 
     def _last_complaint(self) -> str:
         lines = self.files.log.read_text(errors="replace").splitlines()

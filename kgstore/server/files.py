@@ -1,7 +1,5 @@
 """The files through which separate processes share one private server."""
 
-import os
-import tempfile
 from pathlib import Path
 
 import msgspec
@@ -40,13 +38,3 @@ class ServerFiles:
             return msgspec.json.decode(self.credentials.read_bytes(), type=Credentials)
         except msgspec.DecodeError as error:
             raise ServerError(f"{self.credentials} is damaged ({error}). Put back a copy of it.") from error
-
-
-def write_private(path: Path, content: bytes) -> None:
-    """Replace a file in one step, readable by its owner alone."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as partial:
-        partial.write(content)
-        partial.flush()
-        os.fsync(partial.fileno())
-    Path(partial.name).replace(path)

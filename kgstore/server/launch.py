@@ -15,8 +15,9 @@ import msgspec
 import psutil
 
 from kgstore.errors import ServerError
+from kgstore.paths import write_whole
 from kgstore.progress import Progress
-from kgstore.server.files import HOST, Credentials, ServerFiles, write_private
+from kgstore.server.files import HOST, Credentials, ServerFiles
 from kgstore.server.jars import fetch_neo4j
 
 _MB = 2**20
@@ -68,12 +69,12 @@ def launch_neo4j(files: ServerFiles, jars: Path, main_class: str, settings: dict
 def _configure(files: ServerFiles, settings: dict[str, str]) -> None:
     kept = files.read_credentials() if files.credentials.exists() else None
     credentials = Credentials(_free_port(kept.port if kept else None), kept.password if kept else secrets.token_hex(20))
-    write_private(files.credentials, msgspec.json.encode(credentials))
+    write_whole(files.credentials, msgspec.json.encode(credentials))
     # Neo4j reads this file when it creates its users, so the well-known first password never works.
-    write_private(files.folder / "data" / "dbms" / "auth.ini", _initial_user(credentials.password))
+    write_whole(files.folder / "data" / "dbms" / "auth.ini", _initial_user(credentials.password))
     address = f"{HOST}:{credentials.port}"
     settings = _SETTINGS | settings | {"server.bolt.listen_address": address, "server.bolt.advertised_address": address}
-    write_private(files.config, "".join(f"{key}={value}\n" for key, value in settings.items()).encode())
+    write_whole(files.config, "".join(f"{key}={value}\n" for key, value in settings.items()).encode())
 
 
 def _initial_user(password: str) -> bytes:
