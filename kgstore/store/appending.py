@@ -75,7 +75,8 @@ def staging(db: Database, lines: list[str]) -> Iterator[str]:
             with suppress(ServerError):
                 _discard_abandoned(db, staging_id)
         raise
-    _discard_abandoned(db, staging_id)
+    with suppress(ServerError):  # the commit has landed
+        _discard_abandoned(db, staging_id)
 
 
 def delete_lines(db: Database, lines: list[str]) -> None:

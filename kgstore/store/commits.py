@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple
 
-from kgstore.errors import LimitError, ServerError, StaleError
+from kgstore.errors import LimitError, StaleError
 from kgstore.model import MAIN, Delta
 from kgstore.model.integrity import checked
 from kgstore.progress import Progress
 from kgstore.store import projection
 from kgstore.store.appending import appending
 from kgstore.store.changes import batched, random_id
-from kgstore.store.database import Database, Row, Transaction, UnknownOutcomeError
+from kgstore.store.database import Database, Row, Transaction
 from kgstore.store.live import LiveGraph
 from kgstore.store.refs import Refs, Target
 from kgstore.store.views import Place, RevisionView
@@ -98,17 +98,11 @@ class Committer:
 
     def _publish(self, publish: Callable[[Transaction], None], taxonomy: str, *, retry: bool) -> None:
         try:
-            self._db.transact(publish)
+            # A second try is safe on a branch: it finds its own revision if the first one landed.
+            (self._db.ensure if retry else self._db.transact)(publish)
         except _BusyError:
             self._live.whole_heads([taxonomy])
             self._publish(publish, taxonomy, retry=retry)
-        except UnknownOutcomeError as unknown:
-            if not retry:
-                raise
-            try:
-                self._db.transact(publish)  # safe: it finds its own revision if the first try landed
-            except ServerError:
-                raise unknown from None
 
     def _claim(self, transaction: Transaction, target: Target, revision_id: str, taxonomy_properties: Row) -> bool:
         """Lock the branch and check that it is as it was read. False: this very commit has already landed."""

@@ -87,7 +87,7 @@ class LiveGraph:
 
         while start <= len(steps):
             self._progress(f"Loading {taxonomy} into the graph", start, len(steps))
-            start = self._db.transact(partial(advance, done=start))
+            start = self._db.ensure(partial(advance, done=start))
 
     def _take_over(self, row: Row) -> None:
         taxonomy, shown = row["taxonomy"], row["shown"]

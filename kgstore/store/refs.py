@@ -10,7 +10,9 @@ from kgstore.model import MAIN, Ref, Revision
 from kgstore.model.revision import check_ref_name
 from kgstore.store.database import Database, Row
 from kgstore.store.views import RevisionView
+from kgstore.wording import some
 
+_MOST_LISTED = 12
 _REVISION_PREFIX = re.compile(r"[0-9a-f]{4,16}")
 
 
@@ -98,7 +100,7 @@ class Refs:
         return head
 
     def settle(self, taxonomy: str, name: str) -> Row:
-        rows = self._db.write("refs/settle", taxonomy=taxonomy, name=name)
+        rows = self._db.ensure(lambda transaction: transaction.run("refs/settle", taxonomy=taxonomy, name=name))
         return rows[0] if rows else {"ref": None, "revision": None}
 
     def taxonomies(self, name: str | None = None) -> list[TaxonomyInfo]:
@@ -138,15 +140,15 @@ class Refs:
             info = self.taxonomies(ref.taxonomy)[0]
             raise NotFoundError(
                 f"{ref.taxonomy} has no branch, tag or revision {ref.name!r}. "
-                f"It has: {_some([*info.branches, *info.tags])}."
+                f"It has: {some([*info.branches, *info.tags], _MOST_LISTED)}."
             )
         return matches[0]
 
     def _no_taxonomy(self, name: str) -> NotFoundError:
         names = [info.name for info in self.taxonomies()]
-        remedy = f"The store has: {_some(names)}." if names else "Make one with `kgstore induce` or `kgstore import`."
+        remedy = (
+            f"The store has: {some(names, _MOST_LISTED)}."
+            if names
+            else "Make one with `kgstore induce` or `kgstore import`."
+        )
         return NotFoundError(f"There is no taxonomy {name!r}. {remedy}")
-
-
-def _some(names: list[str], most: int = 12) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

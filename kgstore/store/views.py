@@ -19,6 +19,9 @@ _LARGE_SHARE = 0.3
 # concepts, so once the trips have cost more than the whole, read the whole.
 _CONCEPTS_PER_TRIP = 200
 _FREE_TRIPS = 50
+# The server pairs the changes between two revisions, unless they are so many that it is cheaper to read both whole.
+_FEW_PAIRS = 2_000
+_MOST_PAIRS = 250_000
 
 
 class Place(msgspec.Struct, frozen=True):
@@ -99,21 +102,38 @@ class RevisionView:
 
     def touched_since(self, other: "RevisionView") -> list[str]:
         """The ids whose records may differ in another revision of the same taxonomy."""
-        ours, theirs = self.place.tip_by_line, other.place.tip_by_line
-        ranges = [[line, *sorted((ours.get(line, 0), theirs.get(line, 0)))] for line in ours.keys() | theirs.keys()]
-        ranges = [span for span in ranges if span[1] != span[2]]
+        ranges = self._ranges_to(other)
         return self._db.read("changes/touched", ranges=ranges)[0]["ids"] if ranges else []
 
     def delta_to(self, other: "RevisionView") -> Delta:
         """The changes that turn this revision into another of the same taxonomy, at a cost that follows theirs."""
-        ids = self.touched_since(other)
-        return delta_between(_by_key(self.records(ids)), _by_key(other.records(ids)))
+        if not (ranges := self._ranges_to(other)):
+            return {}
+        rows = self._db.read(
+            "changes/between",
+            taxonomy=self.revision.taxonomy,
+            ranges=ranges,
+            old=self.place.tip_by_line,
+            new=other.place.tip_by_line,
+            most=min(max(_FEW_PAIRS, self.place.concepts // 2), _MOST_PAIRS),
+        )
+        with without_gc():
+            if not rows:
+                return self.snapshot().delta_to(other.snapshot())
+            differing = [pair for pair in rows[0]["pairs"] if pair[0] != pair[1]]
+            before, after = (_by_key(decode_all(pair[side] for pair in differing if pair[side])) for side in (0, 1))
+            return delta_between(before, after)
 
     def versions(self, identifier: str) -> Iterator[tuple[str, int, list[Record]]]:
         """A concept's records after each first-parent revision that changed them: line, seq and records."""
         records: dict[Key, Record] = {}
         for row in self._visible("changes/history", id=identifier):
             yield row["line"], row["seq"], list(replay(row["states"], records).values())
+
+    def _ranges_to(self, other: "RevisionView") -> list[list[object]]:
+        ours, theirs = self.place.tip_by_line, other.place.tip_by_line
+        spans = ((line, *sorted((ours.get(line, 0), theirs.get(line, 0)))) for line in ours.keys() | theirs.keys())
+        return [list(span) for span in spans if span[1] != span[2]]
 
     def _whole_for(self, ids: Collection[str]) -> Snapshot | None:
         size = self.place.concepts

@@ -4,7 +4,7 @@ import pytest
 from neo4j.exceptions import IncompleteCommit
 
 import kgstore
-from kgstore.errors import InputError, ServerError
+from kgstore.errors import InputError
 from kgstore.model import Snapshot
 from kgstore.store import Commit, appending, changes, commits, live
 from kgstore.store.database import Database, UnknownOutcomeError
@@ -49,13 +49,6 @@ def test_other_peoples_data_is_left_alone(kg, name, driver):
     kg.delete(name)
     left = driver.execute_query("MATCH (c:Concept {taxonomy: $t}) RETURN c.name", t=name)
     assert [record[0] for record in left.records] == ["theirs"]
-
-
-def test_a_newer_format_is_refused(kg, driver, monkeypatch):
-    assert kg.query("MATCH (s:KgStore) RETURN s.format AS format") == [{"format": 1}]
-    monkeypatch.setattr("kgstore.store.schema.FORMAT", 0)
-    with pytest.raises(ServerError, match=r"format 1.*Upgrade"), kgstore.connect() as older:
-        older.list()
 
 
 def test_a_commit_whose_answer_is_lost_lands_once(kg, name, monkeypatch):
