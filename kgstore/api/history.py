@@ -21,6 +21,11 @@ def log(kg: Session, ref: str, *, limit: int | None = None, first_parent: bool =
     return kg.store.lineage.log(kg.store.resolve(ref), limit=limit, first_parent=first_parent)
 
 
+def merge_base(kg: Session, one: str, other: str) -> Revision:
+    """The last revision that two refs of a taxonomy have in common; of several, the first."""
+    return kg.store.lineage.merge_bases(kg.store.resolve(one), kg.store.resolve(other))[0].revision
+
+
 def blame(kg: Session, ref: str, concept: str | Concept) -> "list[Blame]":
     """For each fact about a concept, the revision that last set it."""
     from kgstore.curation.blame import blame

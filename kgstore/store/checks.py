@@ -6,13 +6,13 @@ from kgstore.model.findings import LEVELS, Finding, Level, Report
 from kgstore.store.database import Row, Transaction
 from kgstore.store.store import Store
 from kgstore.store.views import RevisionView
+from kgstore.wording import some
 
 _MOST_NAMED = 20
 
 
 def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(map(repr, names[:_MOST_NAMED])) + more
+    return some(map(repr, names), _MOST_NAMED)
 
 
 def _cycle(row: Row) -> str:

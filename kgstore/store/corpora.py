@@ -3,12 +3,15 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, TypeVar
 
 import msgspec
+from more_itertools import constrained_batches
 
 from kgstore.errors import InputError, NotFoundError
+from kgstore.store.changes import batched
 from kgstore.store.database import Database
+from kgstore.wording import some
 
 _BYTES_AT_ONCE = 1_000_000
 _ROWS_AT_ONCE = 2_000
@@ -51,12 +54,7 @@ class Statement(NamedTuple):
     pattern: str
 
 
-class _Sized(Protocol):
-    @property
-    def size(self) -> int: ...
-
-
-_Document = TypeVar("_Document", bound=_Sized)
+_Document = TypeVar("_Document", NewDocument, StoredDocument)
 
 
 def digest(*parts: str) -> str:
@@ -72,7 +70,7 @@ class Corpora:
 
     def require(self, name: str) -> None:
         if not self.all(name):
-            others = ", ".join(corpus.name for corpus in self.all()[:12])
+            others = some((corpus.name for corpus in self.all()), 12)
             hint = f"There are: {others}." if others else "Create one with `kgstore corpus add NAME PATH...`."
             raise NotFoundError(f"There is no corpus {name!r}. {hint}")
 
@@ -93,8 +91,8 @@ class Corpora:
     def retire(self, corpus: str, origins: Mapping[str, Sequence[str]]) -> None:
         """Takes origins away, by document id."""
         rows = [{"id": document, "origins": gone} for document, gone in origins.items()]
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            self._db.write("corpus/retire_documents", corpus=corpus, documents=rows[start : start + _ROWS_AT_ONCE])
+        for batch in batched(rows, _ROWS_AT_ONCE):
+            self._db.write("corpus/retire_documents", corpus=corpus, documents=batch)
 
     def add_evidence(self, corpus: str, taxonomy: str, statements: Iterable[Statement]) -> None:
         rows = [
@@ -102,8 +100,7 @@ class Corpora:
             | {"evidence_id": digest(taxonomy, each.child, each.parent), "sentence_id": digest(*each[2:4])}
             for each in statements
         ]
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            batch = rows[start : start + _ROWS_AT_ONCE]
+        for batch in batched(rows, _ROWS_AT_ONCE):
             self._db.write("corpus/add_evidence", corpus=corpus, taxonomy=taxonomy, mentions=batch)
 
     def set_induced(self, corpus: str, into: str) -> None:
@@ -119,17 +116,8 @@ class Corpora:
             pass
 
 
-def _batches(documents: Iterable[_Document]) -> Iterator[list[_Document]]:
-    batch: list[_Document] = []
-    size = 0
-    for document in documents:
-        batch.append(document)
-        size += document.size
-        if size >= _BYTES_AT_ONCE or len(batch) == _ROWS_AT_ONCE:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def _batches(documents: Iterable[_Document]) -> Iterator[Sequence[_Document]]:
+    return constrained_batches(documents, _BYTES_AT_ONCE, _ROWS_AT_ONCE, get_len=lambda each: each.size, strict=False)
 
 
 def _now() -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import datetime
 from importlib.resources import files
 from typing import TypeVar
 from urllib.parse import unquote
@@ -98,14 +97,6 @@ def empty(icon: str, title: str, advice: str) -> Iterator[None]:
 
 def button(label: str, action: Callable[..., object], icon: str | None = None, *, main: bool = False) -> ui.button:
     return ui.button(label, on_click=action, icon=icon).props("no-caps unelevated" if main else "no-caps flat dense")
-
-
-def when(time: str) -> str:
-    return datetime.fromisoformat(time).astimezone().strftime("%Y-%m-%d %H:%M")
-
-
-def count(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
 async def ask(build: Callable[[ui.dialog], dict[str, Callable[[], T]]]) -> T | None:

@@ -205,6 +205,8 @@ def test_branch_and_merge_with_a_conflict(kg, name, visit):
     page = visit(f"/history?ref={name}")
     page.get_by_text("Compare and merge").click()
     page.get_by_role("listitem").get_by_text("side").or_(page.locator(".q-menu").get_by_text("side")).first.click()
+    expect(page.get_by_text("What side brings to main")).to_be_visible()
+    expect(page.frame_locator("iframe").locator("body")).to_contain_text("lemon")  # the base's name, not main's
     button(page, "Merge into main").click()
     page.get_by_text("Incoming: 'theirs'").click()
     button(page, "Apply").click()

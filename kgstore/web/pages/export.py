@@ -4,6 +4,7 @@ from nicegui import ui
 
 from kgstore.web import frame
 from kgstore.web.workspace import Workspace, attempt
+from kgstore.wording import count
 
 _FORMATS = {
     "ttl": ("Turtle", "ttl"),
@@ -37,9 +38,7 @@ async def page(work: Workspace) -> None:
         if result:
             ui.download.content(result.data, f"{work.taxonomy.replace('/', '-')}.{_FORMATS[format.value][1]}")
             dropped = f" This format leaves out: {'; '.join(result.dropped)}." if result.dropped else ""
-            told.text = (
-                f"Wrote {frame.count(result.concepts, 'concept')} and {frame.count(result.edges, 'edge')}.{dropped}"
-            )
+            told.text = f"Wrote {count(result.concepts, 'concept')} and {count(result.edges, 'edge')}.{dropped}"
 
     with ui.column().classes("narrow panel max-w-2xl"):
         ui.label(f"Export {work.ref}").classes("heading")

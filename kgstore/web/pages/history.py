@@ -6,11 +6,13 @@ from urllib.parse import quote, urlencode
 
 from nicegui import run, ui
 
+from kgstore.api.history import merge_base
 from kgstore.curation.committing import Outcome
 from kgstore.model import Revision
 from kgstore.model.conflicts import Conflict, ConflictError
 from kgstore.web import frame
 from kgstore.web.workspace import Workspace, address, attempt
+from kgstore.wording import count, local_time
 
 _AT_ONCE = 30
 
@@ -40,7 +42,7 @@ class History:
                 with row.on("click", partial(self._choose, revision)):
                     ui.label(revision.message.partition("\n")[0]).classes("ellipsis w-full text-weight-medium")
                     with ui.row().classes("gap-1 items-center"):
-                        ui.label(f"{revision.id[:8]} · {revision.author} · {frame.when(revision.time)}").classes(
+                        ui.label(f"{revision.id[:8]} · {revision.author} · {local_time(revision.time)}").classes(
                             "muted text-xs"
                         )
                         for name in (name for name, head in marks.items() if head.id == revision.id):
@@ -76,15 +78,16 @@ class History:
     async def _show_branch(self, name: str) -> None:
         work, ref = self._work, f"{self._work.taxonomy}@{name}"
         head = await attempt(partial(work.kg.revision, ref))
-        if head is None:
+        base = head and await attempt(partial(merge_base, work.kg, work.catalog.ref, head.ref))
+        if head is None or base is None:
             return
         merge = partial(work.kg.merge, head.ref, into=work.ref, message=f"Merge {ref} into {work.ref_name}")
         with self._view.clear():
             with ui.row().classes("line"):
-                ui.label(f"How {name} differs from {work.ref_name}").classes("heading flex-1")
+                ui.label(f"What {name} brings to {work.ref_name}").classes("heading flex-1")
                 if work.writable:
                     frame.button(f"Merge into {work.ref_name}", partial(self._combine, merge), "merge", main=True)
-            _diff(work.catalog.ref, head.ref)
+            _diff(base.ref, head.ref)
 
     async def _name(self, ref: str, kind: str) -> None:
         work = self._work
@@ -120,7 +123,7 @@ class History:
 
 async def _ask_sides(conflicts: list[Conflict]) -> dict[str, str] | None:
     def build(_: ui.dialog) -> dict[str, Callable[[], dict[str, str]]]:
-        ui.label(f"{frame.count(len(conflicts), 'conflict')} to settle").classes("heading")
+        ui.label(f"{count(len(conflicts), 'conflict')} to settle").classes("heading")
         choices = {}
         for conflict in conflicts:
             ui.label(f"{conflict.name}: {conflict.kind}").classes("text-weight-medium")

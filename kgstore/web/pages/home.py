@@ -8,6 +8,7 @@ from kgstore.store.refs import TaxonomyInfo
 from kgstore.web import frame
 from kgstore.web.jobs import Job, Jobs
 from kgstore.web.workspace import address
+from kgstore.wording import count, local_time
 
 _COLOURS = {"done": "positive", "failed": "negative", "cancelled": "grey-7", "induced": "positive"}
 
@@ -68,12 +69,12 @@ def _taxonomies(taxonomies: list[TaxonomyInfo]) -> None:
         for info in taxonomies:
             with ui.link(target=address("sheet", info.name)).classes("item pointer line flex"):
                 ui.label(info.name).classes("text-weight-bold w-48 ellipsis")
-                counts = frame.count(info.concepts, "concept"), frame.count(len(info.branches), "branch", "branches")
-                ui.label(" · ".join([*counts, frame.count(len(info.tags), "tag")])).classes("muted w-72")
+                counts = count(info.concepts, "concept"), count(len(info.branches), "branch", "branches")
+                ui.label(" · ".join([*counts, count(len(info.tags), "tag")])).classes("muted w-72")
                 if info.read_only:
                     ui.badge("read-only", color="grey-7")
                 ui.label(info.head.message.partition("\n")[0]).classes("muted ellipsis flex-1 text-no-wrap")
-                ui.label(frame.when(info.head.time)).classes("muted")
+                ui.label(local_time(info.head.time)).classes("muted")
 
 
 def _corpora(corpora: list[CorpusInfo]) -> None:
@@ -84,10 +85,8 @@ def _corpora(corpora: list[CorpusInfo]) -> None:
         for corpus in corpora:
             with ui.row().classes("item line"):
                 ui.label(corpus.name).classes("text-weight-bold w-48 ellipsis")
-                ui.label(f"{frame.count(corpus.documents, 'document')} · {corpus.bytes / 1e6:.1f} MB").classes(
-                    "muted w-72"
-                )
+                ui.label(f"{count(corpus.documents, 'document')} · {corpus.bytes / 1e6:.1f} MB").classes("muted w-72")
                 ui.badge(corpus.status, color=_COLOURS.get(corpus.status, "grey-7"))
                 ui.space()
                 ui.link("Induce", address("new", corpus.induced_into or corpus.name, corpus=corpus.name))
-                ui.label(frame.when(corpus.modified)).classes("muted")
+                ui.label(local_time(corpus.modified)).classes("muted")

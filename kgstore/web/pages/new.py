@@ -21,6 +21,7 @@ from kgstore.web import frame
 from kgstore.web.jobs import Jobs
 from kgstore.web.settings import MAX_UPLOAD_BYTES, Settings
 from kgstore.web.workspace import attempt, complain
+from kgstore.wording import count
 
 _KINDS = {
     "terms": (
@@ -163,7 +164,7 @@ def _import(kg: KGStore, settings: Settings, form: Form, into: str, folder: Path
 
 def _told(result: Induced) -> str:
     removed = f" Left out, as a curator removed them: {', '.join(result.removed)}." if result.removed else ""
-    return f"Added {frame.count(result.added, 'concept')}.{removed}"
+    return f"Added {count(result.added, 'concept')}.{removed}"
 
 
 _RUNNERS = {"terms": _induce_terms, "documents": _induce_documents, "taxonomy": _import}

@@ -9,6 +9,7 @@ from kgstore.curation.review import ReviewItem
 from kgstore.model.lookup import ID_PREFIX
 from kgstore.web import frame
 from kgstore.web.workspace import Workspace, address
+from kgstore.wording import count
 
 _SHOWN = 10
 
@@ -35,7 +36,7 @@ class Queue:
                 with frame.empty("task_alt", "Nothing to review", advice):
                     return
             with ui.row().classes("line mb-2"):
-                ui.label(f"{frame.count(total, 'edge')} to review").classes("heading")
+                ui.label(f"{count(total, 'edge')} to review").classes("heading")
                 ui.space()
                 for key, action in (("A", "accept"), ("R", "reject"), ("1-3", "take that parent"), ("↑ ↓", "move")):
                     ui.label(key).classes("key")

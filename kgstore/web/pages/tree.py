@@ -14,6 +14,7 @@ from kgstore.model.lookup import ID_PREFIX
 from kgstore.web import frame
 from kgstore.web.pages.concept_panel import ConceptPanel
 from kgstore.web.workspace import Workspace
+from kgstore.wording import count
 
 Path = tuple[str, ...]
 _AT_ONCE = 100
@@ -99,7 +100,7 @@ class Tree:
     def _children(self, path: Path) -> list[tuple[Path, dict[str, Any]]]:
         catalog, limit = self._work.catalog, self._open[path]
         if not path and self._top and self._exists((self._top,)):
-            above = {"name": f"{frame.count(self._levels_above, 'level')} above", "more": True}
+            above = {"name": f"{count(self._levels_above, 'level')} above", "more": True}
             return [(("",), above), _row(path, catalog.concept(ID_PREFIX + self._top))]
         page = catalog.children(ID_PREFIX + path[-1], limit=limit) if path else catalog.roots(limit=limit)
         entries = {entry.id: entry for entry in page.items}
