@@ -1,9 +1,8 @@
 """Revisions in the terminal."""
 
-from datetime import datetime
-
 from kgstore.cli.output import print_json, say
 from kgstore.model import Revision
+from kgstore.wording import local_time
 
 COLUMNS = ("revision", "time", "author", "message")
 
@@ -13,9 +12,8 @@ def short(revision: Revision) -> str:
 
 
 def cells(revision: Revision) -> tuple[str, str, str, str]:
-    local_time = datetime.fromisoformat(revision.time).astimezone().strftime("%Y-%m-%d %H:%M")
     subject = revision.message.partition("\n")[0] + (f"  [run {revision.run}]" if revision.run else "")
-    return revision.id[:8], local_time, revision.author, subject
+    return revision.id[:8], local_time(revision.time), revision.author, subject
 
 
 def print_new_ref(name: str, revision: Revision, *, as_json: bool) -> None:

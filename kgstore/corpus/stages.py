@@ -15,7 +15,7 @@ from kgstore.corpus.settings import TypeModelSettings, check_range
 from kgstore.corpus.terminology import Terminology
 from kgstore.corpus.workers import annotate_all
 from kgstore.errors import InputError
-from kgstore.induction.scratch import write_whole
+from kgstore.paths import write_whole
 from kgstore.progress import Progress
 from kgstore.store.corpora import Corpora, digest
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from itertools import chain, islice
 
 import loky
+from more_itertools import constrained_batches
 
 from kgstore.corpus.annotation import annotate
 from kgstore.errors import InputError, ProviderError
@@ -18,7 +19,7 @@ _IDLE_SECONDS = 30
 _CONNECT_SECONDS = 20
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
-Batch = list[tuple[str, str]]
+Batch = tuple[tuple[str, str], ...]
 Annotated = list[tuple[str, bytes]]
 
 
@@ -26,7 +27,7 @@ def annotate_all(
     texts: Iterable[tuple[str, str]], *, workers: int | None = None, scheduler: str | None = None
 ) -> Iterator[Annotated]:
     """From (id, text) to batches of (id, annotation), each as soon as it is ready."""
-    batches = _batches(texts)
+    batches = constrained_batches(texts, _BATCH_CHARACTERS, get_len=lambda item: len(item[1]), strict=False)
     workers = workers or loky.cpu_count()
     first = list(islice(batches, workers * _BATCHES_WORTH_A_WORKER))
     workers = len(first) // _BATCHES_WORTH_A_WORKER
@@ -39,19 +40,6 @@ def annotate_all(
 
 def _annotate_batch(batch: Batch) -> Annotated:
     return list(zip((key for key, _ in batch), annotate([text for _, text in batch]), strict=True))
-
-
-def _batches(texts: Iterable[tuple[str, str]]) -> Iterator[Batch]:
-    batch: Batch = []
-    size = 0
-    for key, text in texts:
-        batch.append((key, text))
-        size += len(text)
-        if size >= _BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 def _spread(executor: Executor, batches: Iterator[Batch], in_flight: int) -> Iterator[Annotated]:

@@ -40,6 +40,7 @@ def command(kg: KGStore, ref: str, fail_on: Level, everything: bool, as_json: bo
     from itertools import groupby
 
     from kgstore.cli.output import print_json, print_lines, printable
+    from kgstore.wording import count
 
     click.get_current_context().meta["kgstore.error_code"] = 2
     report = kg.check(ref)
@@ -52,7 +53,7 @@ def command(kg: KGStore, ref: str, fail_on: Level, everything: bool, as_json: bo
             if len(messages) > _MOST_SHOWN and not everything and level != "error":
                 messages[_MOST_SHOWN:] = [f"and {len(messages) - _MOST_SHOWN:,} more; --all lists them"]
             lines += (printable(f"{level:<8} {check}: {message}") for message in messages)
-        counts = zip(report.counts.values(), ("error", "warning", "note"), strict=True)
-        print_lines([*lines, ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for count, noun in counts) + "."])
+        counts = map(count, report.counts.values(), ("error", "warning", "note"))
+        print_lines([*lines, ", ".join(counts) + "."])
     if report.fails(fail_on):
         raise SystemExit(1)

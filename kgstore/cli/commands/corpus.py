@@ -57,6 +57,7 @@ def add(kg: "KGStore", name: str, paths: tuple[str, ...], text_field: str | None
     from itertools import groupby
 
     from kgstore.cli.output import print_json, printable, say
+    from kgstore.wording import count
 
     result = kg.corpus_add(name, paths, text_field=text_field)
     for path, group in groupby(result.skipped, lambda each: each.path):
@@ -68,15 +69,15 @@ def add(kg: "KGStore", name: str, paths: tuple[str, ...], text_field: str | None
         print_json(result)
         return
     others = {"already there": result.already_there, "replaced": result.replaced, "skipped": len(result.skipped)}
-    notes = "".join(f", {count:,} {what}" for what, count in others.items() if count)
-    say(f"Added {result.added:,} document{'s' * (result.added != 1)}{notes}. {name} has {result.documents:,}.")
+    notes = "".join(f", {number:,} {what}" for what, number in others.items() if number)
+    say(f"Added {count(result.added, 'document')}{notes}. {name} has {result.documents:,}.")
 
 
 @command.command("list")
 @json_option
 @pass_kg
 def list_(kg: "KGStore", as_json: bool) -> None:
-    """List the corpora with their size, status and dates (UTC).
+    """List the corpora with their size, status and dates.
 
     \b
     Example:
@@ -85,6 +86,7 @@ def list_(kg: "KGStore", as_json: bool) -> None:
     from rich.filesize import decimal
 
     from kgstore.cli.output import print_json, print_table, say
+    from kgstore.wording import local_time
 
     corpora = kg.corpus_list()
     if as_json:
@@ -96,7 +98,7 @@ def list_(kg: "KGStore", as_json: bool) -> None:
             ["corpus", "documents", "size", "status", "created", "modified", "induced", "into"],
             (
                 [each.name, f"{each.documents:,}", decimal(each.bytes), each.status]
-                + [(time or "")[:16].replace("T", " ") for time in (each.created, each.modified, each.induced)]
+                + [time and local_time(time) for time in (each.created, each.modified, each.induced)]
                 + [each.induced_into or ""]
                 for each in corpora
             ),

@@ -66,6 +66,7 @@ def command(kg: KGStore, file: str, as_json: bool, **options: Any) -> None:
 
     from kgstore.cli.changes import conflicts_as_json, print_committed
     from kgstore.cli.output import print_json, print_lines, printable, say
+    from kgstore.wording import count
 
     with conflicts_as_json(as_json):
         result = kg.import_(file, **options)
@@ -74,7 +75,7 @@ def command(kg: KGStore, file: str, as_json: bool, **options: Any) -> None:
         print_json({"summary": (diff := fields.pop("diff")).summary, **fields, "changes": diff.changes})
         return
     languages = f"; labels in {', '.join(result.languages)}" if result.languages else ""
-    counts = f"{result.concepts:,} concepts, {result.edges:,} edges, {result.roots:,} root{'s' * (result.roots != 1)}"
+    counts = ", ".join(map(count, (result.concepts, result.edges, result.roots), ("concept", "edge", "root")))
     print_lines(map(printable, [f"Read {result.source} as {result.layout}: {counts}{languages}."]))
     for message in result.messages:
         say(message)

@@ -28,6 +28,7 @@ def command(kg: "KGStore", ref: str, as_json: bool, **options: Any) -> None:
     """
     from kgstore.cli.output import print_json, print_table, say
     from kgstore.cli.revisions import short
+    from kgstore.wording import some
 
     result = kg.link(ref, **options)
     if as_json:
@@ -36,7 +37,6 @@ def command(kg: "KGStore", ref: str, as_json: bool, **options: Any) -> None:
     if result.links:
         print_table(["concept", "link"], ([each.name, each.iri] for each in result.links))
     if result.ambiguous:
-        more = ", ... (--json lists all)" if result.ambiguous[10:] else ""
-        say(f"Not linked, as several entities fit: {', '.join(result.ambiguous[:10])}{more}.")
+        say(f"Not linked, as several entities fit: {some(result.ambiguous, 10)}.")
     done = f"Committed {short(result.revision)}" if result.revision else "Nothing was written"
     say(f"New links for {len(result.links):,} of {result.concepts:,} concepts. {done}.")
