@@ -1,6 +1,8 @@
 """Import, export, diff and check beside rdflib-neo4j, rdflib, runoak and Skosify, on a private server of its own.
 
 python -m benchmarks.files --data DIR [--peers BIN] [--rounds N] [import export diff check]
+
+rdflib-neo4j must be installed here, and oaklib, skosify and setuptools in the environment that BIN belongs to.
 """
 
 import argparse
@@ -21,6 +23,10 @@ import rdflib
 
 import kgstore
 from benchmarks.timing import interleaved
+from kgstore.api import formats
+from kgstore.model import rdf
+from kgstore.model.files import Export
+from kgstore.model.memory import without_gc
 from kgstore.server.control import PrivateServer
 
 BIN = Path(sys.executable).parent
@@ -28,6 +34,17 @@ RDF_FILES = ("unesco-thesaurus.ttl", "physh-skos-2.7.0.ttl", "edam-1.25.owl")
 JIT_ROUNDS = 12
 """A new server spends its first imports, by either side, compiling itself."""
 PLANTS = ("plant-ontology-2021-08-13.obo", "plant-ontology-2026-01-09.obo")
+
+OAK = """
+import sys
+from oaklib import get_adapter
+old, new = map(get_adapter, sys.argv[1:])
+for line in sys.stdin:
+    if line == "parse\\n":
+        old, new = map(get_adapter, sys.argv[1:])
+    print(len(list(old.diff(new))), flush=True)
+"""
+"""Runs in the peers' own Python, which has imported OAK before any timing starts."""
 
 
 class Benchmark:
@@ -73,6 +90,8 @@ class Benchmark:
         """kgstore reads the revision from Neo4j each time; rdflib starts from a graph in memory."""
         name, out = self.imported(RDF_FILES[0]), self.scratch / "out"
         graph = rdflib.Graph().parse(self.data / RDF_FILES[0])
+        for _ in range(JIT_ROUNDS):
+            self.kg.export(name, out, format="ntriples")
         for ours, theirs in {"turtle": "turtle", "rdfxml": "xml", "jsonld": "json-ld", "ntriples": "nt"}.items():
             self.compare(
                 f"export UNESCO as {ours}",
@@ -80,6 +99,19 @@ class Benchmark:
                 "rdflib",
                 lambda theirs=theirs: graph.serialize(out, format=theirs, encoding="utf-8"),
             )
+        state = self.kg.store.resolve(name).snapshot()
+
+        @without_gc()
+        def from_memory() -> None:
+            export = Export(snapshot=state, taxonomy=name, base=rdf.default_base(state, name))
+            out.write_bytes(formats.render(formats.find_exporter("ntriples", None), export)[0])
+
+        self.compare(
+            "the same, both from memory",
+            from_memory,
+            "rdflib",
+            lambda: graph.serialize(out, format="nt", encoding="utf-8"),
+        )
 
     def diff(self) -> None:
         name = self.imported(*PLANTS)
@@ -87,8 +119,25 @@ class Benchmark:
             text = (self.data / file).read_text(encoding="utf-8")
             (self.scratch / file).write_text(re.sub(r"(?m)^import:.*\n", "", text), encoding="utf-8")
         old, new = (f"simpleobo:{self.scratch / file}" for file in PLANTS)
+        with subprocess.Popen(
+            [self.peers / "python", "-c", OAK, old, new], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        ) as oak:
+
+            def peer(order: str) -> int:
+                print(order, file=oak.stdin, flush=True)
+                return int(oak.stdout.readline())
+
+            def ours() -> None:
+                self.kg.diff(f"{name}~1", name)
+
+            for _ in range(JIT_ROUNDS):
+                ours()
+            self.compare(
+                "diff the Plant Ontology pair, in-process", ours, "OAK, both parsed before", lambda: peer("diff")
+            )
+            self.compare("the same", ours, "OAK, with parsing", lambda: peer("parse"))
         self.compare(
-            "diff the Plant Ontology pair",
+            "the same, as commands",
             self.command(BIN / "kgstore", "diff", f"{name}~1", name),
             "runoak diff",
             self.command(self.peers / "runoak", "-i", old, "diff", "-X", new),
@@ -125,7 +174,7 @@ class Benchmark:
             self.rounds,
         )
         own, other = times["kgstore"], times[peer]
-        print(f"| {job} | {own:.2f} s | {peer} | {other:.2f} s | {other / own:.1f}x |", flush=True)
+        print(f"| {job} | {own:.3f} s | {peer} | {other:.3f} s | {other / own:.1f}x |", flush=True)
 
 
 def main() -> None:

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from kgstore.errors import InputError, LimitError
 from kgstore.model import Concept, cells
 from kgstore.model.codes import parents_by_code
-from kgstore.model.files import MAX_CELLS, MAX_COLUMNS, Export, some
+from kgstore.model.files import MAX_CELLS, MAX_COLUMNS, Export
 from kgstore.model.navigation import distances
+from kgstore.wording import some
 
 from .details import detail_cells, detail_order
 from .losses import DETAILS, dropped

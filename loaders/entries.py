@@ -9,8 +9,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from kgstore.model import Concept, Edge, Snapshot
-from kgstore.model.files import SET_FIELDS, Loaded, Source, some
+from kgstore.model.files import SET_FIELDS, Loaded, Source
 from kgstore.model.names import new_id
+from kgstore.wording import some
 
 
 @dataclass(slots=True)

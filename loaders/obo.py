@@ -36,7 +36,8 @@ def confidence(source: Source) -> int:
 
 
 def load(source: Source, options: ReadOptions) -> Loaded:
-    (_, _, header), *stanzas = _stanzas(source)
+    stanzas = _stanzas(source)
+    _, _, header = next(stanzas)
     terms: dict[str, list[_Clause]] = defaultdict(list)
     notes = defaultdict(set, {obo.HEADER_NOTE: set(map(str, header))})
     for line, kind, clauses in stanzas:
@@ -78,7 +79,10 @@ def _stanzas(source: Source) -> Iterator[tuple[int, str, list[_Clause]]]:
         if match := _CLAUSE.fullmatch(line):
             value = match[2].rstrip()
             qualifiers = found[0] if value.endswith("}") and (found := _QUALIFIERS.search(value)) else ""
-            stanza[2].append(_Clause(number, match[1], value.removesuffix(qualifiers).rstrip(), qualifiers))
+            value = value.removesuffix(qualifiers).rstrip()
+            if not value and match[1] in ("is_a", "replaced_by"):
+                raise source.error(f"this {match[1]} names no term. Is the file cut off?", number)
+            stanza[2].append(_Clause(number, match[1], value, qualifiers))
         elif match := re.fullmatch(r"(\[\w+\])\s*(!.*)?", line):
             yield stanza
             stanza = (number, match[1], [])

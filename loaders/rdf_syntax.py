@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import msgspec
 import pyoxigraph as ox
 
-from kgstore.errors import InputError
+from kgstore.errors import InputError, LimitError
 from kgstore.model import rdf
 from kgstore.model.files import ReadOptions, Source
+from kgstore.model.names import MAX_ID_LENGTH
 
 from .json_text import parse_json
 from .rdf_triples import Collector, Triples, disguised
@@ -73,7 +74,7 @@ def _read_xml(source: Source, base: str, collector: Collector) -> None:
 
 
 def _read_json_ld(source: Source, base: str, collector: Collector) -> None:
-    parse_json(source, keep=lambda members: None)
+    parse_json(source, keep=partial(_longest_text, source))
     graphs = set()
 
     def triples(quads: Iterator[Any]) -> Iterator[Any]:
@@ -97,6 +98,19 @@ def _read_json_ld(source: Source, base: str, collector: Collector) -> None:
         collector.add_prefixes(parser.prefixes)
     if graphs - {ox.DefaultGraph()}:
         collector.messages.append("Read the statements of its named graphs as one graph.")
+
+
+def _longest_text(source: Source, value: Any) -> int:
+    """Stands in for each object, to save memory. pyoxigraph would expand a huge prefix everywhere before any check."""
+    if isinstance(value, dict):
+        if "@context" in value and _longest_text(source, value["@context"]) > MAX_ID_LENGTH:
+            raise source.error(
+                f"its @context has an IRI past the limit of {MAX_ID_LENGTH:,} characters.", kind=LimitError
+            )
+        value = list(value.values())
+    if isinstance(value, list):
+        return max([len(item) if isinstance(item, str) else _longest_text(source, item) for item in value], default=0)
+    return len(value) if isinstance(value, str) else value or 0
 
 
 def _json_ld_pieces(data: bytes) -> Iterator[bytes]:

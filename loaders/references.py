@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from kgstore.errors import AmbiguousError
-from kgstore.model.files import ReadOptions, Source, some
+from kgstore.model.files import ReadOptions, Source
 from kgstore.model.names import fold, tidy
+from kgstore.wording import some
 
 from .entries import Assembly, Entry
 

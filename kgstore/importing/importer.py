@@ -13,10 +13,11 @@ from kgstore.model import Delta, Note, Ref, Revision, Snapshot
 from kgstore.model.conflicts import ConflictError
 from kgstore.model.cycles import spell
 from kgstore.model.diff import Diff, Summary, describe
-from kgstore.model.files import Loaded, ReadOptions, Source, some
+from kgstore.model.files import Loaded, ReadOptions, Source
 from kgstore.model.lookup import subtree
 from kgstore.model.merge import three_way
 from kgstore.store import Commit, RevisionView, Store, Target
+from kgstore.wording import some
 
 from .echoes import undoes_an_edited_export, without_echoes, without_local_edits
 from .layering import add_to, as_curated, lay_over
@@ -98,7 +99,7 @@ class Importer:
             layout=self._file.layout,
             concepts=len(file.concepts),
             edges=len(file.edges),
-            roots=len(file.roots),
+            roots=len(file.concepts.keys() - {child for child, _ in file.edges}),
             languages=sorted(languages - {""}),
             messages=self._file.messages + self._messages,
             revision=revision,
@@ -290,8 +291,12 @@ class Importer:
         )
 
     def _report_cycle(self, state: Snapshot) -> None:
+        inner: dict[str, list[str]] = {parent: [] for _, parent in state.edges}
+        for child, parent in state.edges:
+            if child in inner:
+                inner[child].append(parent)
         try:
-            TopologicalSorter({key: state.parents.get(key, ()) for key in state.children}).prepare()
+            TopologicalSorter(inner).prepare()
         except CycleError as error:
             cycle = spell(state, error.args[1][::-1])
             self._messages.append(f"The hierarchy has a cycle: {cycle}. `kgstore check` lists every one.")

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from kgstore.model import Concept, Edge, Record, Snapshot
-from kgstore.model.files import UNLABELLED, Loaded, Source, some
+from kgstore.model.files import UNLABELLED, Loaded, Source
+from kgstore.wording import some
 
 
 def with_missing_parents(source: Source, loaded: Loaded, known: Iterable[Concept], *, lenient: bool) -> Loaded:

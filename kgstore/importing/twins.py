@@ -10,9 +10,9 @@ from kgstore.errors import CycleError, InputError
 from kgstore.model import Concept, Snapshot
 from kgstore.model.cycles import ancestry
 from kgstore.model.draft import Draft
-from kgstore.model.files import some
 from kgstore.model.lookup import concepts, parent_edges
 from kgstore.model.names import fold
+from kgstore.wording import some
 
 
 def merge_twins(state: Snapshot, local: Collection[str], new: Collection[str]) -> tuple[Snapshot, list[str]]:

@@ -15,6 +15,7 @@ KINDS = (
     *("labels", "synonyms", "definitions", "links", "properties", "accepted", "rejected", "rescored", "other"),
 )
 """In the order in which a diff lists them."""
+_PLACES = {kind: place for place, kind in enumerate(KINDS)}
 _SET_FIELDS = ("labels", "synonyms", "definitions", "links", "properties")
 _SCORE_FIELDS = {"score", "mlm_score", "mlm_rank", "alternatives", "run", "source"}
 
@@ -65,13 +66,16 @@ def describe(delta: Delta, before: View, after: View) -> Diff:
     ids = {identifier for key in delta for identifier in (key.id, key.parent) if identifier}
     for change in delta.values():
         ids.update(heir for record in change if isinstance(record, Concept) for heir in record.replaced_by)
-    new = concepts(after, ids)
-    names = {key: concept.name for key, concept in (concepts(before, ids - new.keys()) | new).items()}
+    changed = (change.after or change.before for change in delta.values())
+    names = {record.id: record.name for record in changed if isinstance(record, Concept)}
+    for view in (after, before):
+        if unnamed := ids - names.keys():
+            names.update((key, concept.name) for key, concept in concepts(view, unnamed).items())
     by_id: dict[str, Delta] = defaultdict(dict)
     for key, change in delta.items():
         by_id[key.id][key] = change
     changes = [found for key, part in by_id.items() for found in _Describer(key, part, names).differences()]
-    changes.sort(key=lambda change: (KINDS.index(change.kind), change.name.casefold(), change.id))
+    changes.sort(key=lambda change: (_PLACES[change.kind], change.name.casefold(), change.id))
     return Diff(_summarize(delta, changes), changes)
 
 

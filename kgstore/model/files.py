@@ -1,6 +1,6 @@
 """What passes between the core and a loader or exporter. docs/formats.md shows how to add one."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from io import BytesIO, TextIOWrapper
 from pathlib import PurePath
@@ -34,8 +34,6 @@ UNLABELLED = "unlabelled"
 SET_FIELDS = ("labels", "synonyms", "definitions", "replaced_by", "links", "properties", "statements")
 EVERYTHING = frozenset({"name", "lang", "deprecated", "parents", "notes", *SET_FIELDS})
 """The `Loaded.carries` of a format that can state all that a concept holds."""
-
-_EXAMPLES = 3
 
 Repeated = Literal["same", "distinct"]
 Expansion = Literal["broader", "narrower"]
@@ -201,10 +199,3 @@ def check_unpacked(name: str, packed: int, unpacked: int, limit: int) -> None:
 def suffix_of(name: str) -> str:
     """`csv` for `Food.CSV.gz`."""
     return PurePath(name.lower().removesuffix(".gz")).suffix.removeprefix(".")
-
-
-def some(items: Iterable[str]) -> str:
-    """The first few items, and how many more there are."""
-    listed = list(items)
-    more = f" and {len(listed) - _EXAMPLES:,} more" if len(listed) > _EXAMPLES else ""
-    return ", ".join(listed[:_EXAMPLES]) + more

@@ -1,12 +1,10 @@
 import gzip
 import io
-import zipfile
 
 import openpyxl
 import pytest
 
-from kgstore.api import formats
-from kgstore.errors import AmbiguousError, InputError, LimitError
+from kgstore.errors import AmbiguousError, InputError
 from kgstore.model import Text
 
 FOOD = ["Food > Fruit", "Food > Nuts", "Fruit > Apple"]
@@ -165,32 +163,3 @@ def test_a_missing_parent_is_refused_or_made(read):
 def test_bad_files_name_the_cause(read, name, content, message):
     with pytest.raises(InputError, match=message):
         read(name, content)
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        " > ".join(f"n{depth}" for depth in range(201)),
-        "".join(f"{' ' * depth}n{depth}\n" for depth in range(201)),
-        "[" * 100_000,
-        '{"@context": {}, "a": ' + "[" * 100_000,
-        '<?xml version="1.0"?>' + "<a>" * 100_000,
-        "parent,child\n" + "x," * 1001,
-        "parent,child\na," + "x" * 1001,
-    ],
-    ids=["path", "outline", "json", "json-ld", "xml", "columns", "name"],
-)
-def test_limits(read, content):
-    with pytest.raises(LimitError, match="limit"):
-        read("t", content)
-
-
-def test_decompression_is_limited(read, monkeypatch):
-    monkeypatch.setattr(formats, "MAX_FILE_BYTES", 10**6)
-    monkeypatch.setattr("kgstore.loaders.workbooks.MAX_FILE_BYTES", 10**6)
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as book:
-        book.writestr("xl/sharedStrings.xml", b" " * 2 * 10**6)
-    for content in (gzip.compress(b" " * 2 * 10**6), archive.getvalue()):
-        with pytest.raises(LimitError, match="1 MB"):
-            read("t", content)

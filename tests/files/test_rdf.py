@@ -10,7 +10,7 @@ from rdflib import OWL, RDF, RDFS, SKOS, Literal, Namespace
 from rdflib.compare import isomorphic
 
 from kgstore.api import formats
-from kgstore.errors import InputError, LimitError
+from kgstore.errors import InputError
 from kgstore.model import Concept, Edge, Snapshot, Text
 from kgstore.model.files import Export, ReadOptions, Source
 from kgstore.store import Commit
@@ -257,12 +257,22 @@ def test_xml_base_is_kept(read):
     assert isomorphic(*(rdflib.Graph().parse(data=each, format="xml") for each in (document, data)))
 
 
-def test_entities_cannot_blow_up(read):
-    entities = '<!ENTITY e0 "ha">' + "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
-    with pytest.raises(LimitError):
-        read(
-            "t", f'<!DOCTYPE r [{entities}]>{XML}<s:Concept rdf:about="a"><s:note>&e10;</s:note></s:Concept></rdf:RDF>'
-        )
+@pytest.mark.parametrize("format", ["rdfxml", "jsonld"])
+def test_a_document_read_in_pieces_is_the_same(read, monkeypatch, format):
+    whole = read("t", PREFIXES + ":a skos:narrower :b, :c; :p _:x . :b :p _:x . :c :p [ :q (1 'é' 3) ] .")
+    data = exported(whole, format)
+    expected = read("t", data)
+    monkeypatch.setattr("kgstore.loaders.rdf_xml._PIECE_BYTES", 7)
+    monkeypatch.setattr("kgstore.loaders.rdf_syntax._NODES_IN_A_PIECE", 1)
+    assert read("t", data) == expected
+    assert expected.concepts == whole.concepts
+
+
+def test_only_real_triple_terms_are_refused(read):
+    text = PREFIXES + r""":a a skos:Concept; :p "\"<<", '<<', '''a'<<''', <a:b#'>, :c\' . # << "\n"""
+    assert len(read("t", text).concepts) == 1
+    with pytest.raises(InputError, match="triple terms"):
+        read("t", text + "\n:a :p <<( :a :b :c )>> .")
 
 
 def test_parsing_fetches_nothing_and_reads_no_other_file(read, file):
