@@ -1,8 +1,7 @@
-"""The filter against one unbatched pass per term and template, and `induce` end to end on lists of several sizes.
+"""Both language models against plain float32 transformers, and `induce` end to end on lists of several sizes.
 
-python -m benchmarks.induction_speed --data DIR filter
-python -m benchmarks.induction_speed --data DIR science
-python -m benchmarks.induction_speed --data DIR sizes [--fast]
+python -m benchmarks.induction_speed --data DIR filter|causal|science
+python -m benchmarks.induction_speed --data DIR sizes [--sizes 100 1000 10000] [--fast]
 """
 
 import argparse
@@ -11,16 +10,20 @@ import resource
 import time
 import uuid
 from pathlib import Path
+from unittest.mock import patch
 
+import numpy as np
 import torch
 import transformers
 
 import kgstore
 from benchmarks.gold_trees import WHOLE_SETS, mean_scores, named_edges, read_trees
 from benchmarks.timing import interleaved
-from kgstore.induction.ranking_filter import RankingFilter, sentences
-from kgstore.induction.settings import DEFAULT_MLM
+from kgstore.induction.engine import induce_edges
+from kgstore.induction.ranking_filter import TEMPLATES, RankingFilter, ensemble_scores, ranks, sentences
+from kgstore.induction.settings import DEFAULT_LM, DEFAULT_MLM, PAPER_TOP_K
 from kgstore.induction.signals import Reader
+from kgstore.providers.causal_lm import CausalLM, load_causal_lm
 from kgstore.providers.masked_lm import load_masked_lm
 from kgstore.providers.pretrained import load_pretrained
 
@@ -38,22 +41,65 @@ def _peak() -> str:
 def time_filter(terms: list[str], mlm: str) -> None:
     tokenizer, model = load_pretrained(mlm, transformers.AutoModelForMaskedLM, "the baseline")
 
+    anchors = load_masked_lm(mlm).fillers(terms)
+    spelt = [tokenizer.encode(f" {term}", add_special_tokens=False) for term in terms]
+    plain, top_ten = [], {}
+
     @torch.inference_mode()
     def unbatched() -> None:
         """Only the passes: it is spared the ranking."""
+        plain.clear()
         for before, after in sentences(terms):
-            model(**tokenizer(f"{before}{tokenizer.mask_token}{after}", return_tensors="pt").to(model.device))
+            ids = tokenizer(f"{before}{tokenizer.mask_token}{after}", return_tensors="pt").input_ids.to(model.device)
+            plain.append(model(input_ids=ids).logits[ids == tokenizer.mask_token_id][0].cpu())
+
+    def best(logits: np.ndarray) -> np.ndarray:
+        everyone = np.arange(len(terms))
+        return np.array([ranks(ensemble_scores(row, at), everyone) <= PAPER_TOP_K for at, row in enumerate(logits)])
 
     def ours() -> None:
-        ranking = RankingFilter(range(len(terms)), Reader(mlm).gaps(terms), load_masked_lm(mlm).fillers(terms))
-        for query in range(len(terms)):
-            ranking.verdict(query, query - 1)
+        ranking = RankingFilter(range(len(terms)), Reader(mlm).gaps(terms), anchors)
+        top_ten["ours"] = best(ranking.logits(range(len(terms))))
 
     seconds = interleaved({"unbatched": unbatched, "filter": ours}, 3)
+    logits = torch.stack(plain).numpy().reshape(len(terms), len(TEMPLATES), -1)
+    exact = best(np.stack([logits[..., tokens].mean(-1) for tokens in spelt], -1))
     print(
         f"{len(terms)} terms, {mlm}, {torch.get_num_threads()} thread(s): unbatched {seconds['unbatched']:.1f} s, "
-        f"filter {seconds['filter']:.1f} s, {seconds['unbatched'] / seconds['filter']:.1f}x; {_peak()}"
+        f"filter {seconds['filter']:.2f} s, {seconds['unbatched'] / seconds['filter']:.1f}x; "
+        f"{top_ten['ours'][exact].mean():.1%} of float32's top ten kept; {_peak()}"
     )
+
+
+def time_causal(terms: list[str], root: str) -> None:
+    """Needs 18 GB, to hold both models."""
+    ours = load_causal_lm(DEFAULT_LM)
+    with patch.object(ours, "likelihoods", wraps=ours.likelihoods) as asked:
+        induce_edges(terms, [root])
+    prompts = [call.args for call in asked.call_args_list]
+    packed = CausalLM(DEFAULT_LM)
+    tokenizer, packed._model = load_pretrained(DEFAULT_LM, transformers.AutoModelForCausalLM, "the baseline")
+
+    @torch.inference_mode()
+    def plain() -> None:
+        """The context is cached, and answers of one token share a pass. It is spared the longer answers."""
+        for context, questions in prompts:
+            cache = packed._model(**tokenizer(context, return_tensors="pt"), logits_to_keep=1).cache
+            for stem, _ in questions:
+                packed._model(torch.tensor([stem]), cache=cache, logits_to_keep=1).logits.log_softmax(-1)
+                cache.crop(-len(stem))
+
+    answers, seconds = {}, {}
+    for label, run in {
+        "kgstore": lambda: [ours.likelihoods(*prompt) for prompt in prompts],
+        "the same packed passes in float32": lambda: [packed.likelihoods(*prompt) for prompt in prompts],
+        "float32, a pass for each question": plain,
+    }.items():
+        start = time.perf_counter()
+        answers[label], seconds[label] = run(), time.perf_counter() - start
+        print(f"{label}: {seconds[label]:.1f} s, {seconds[label] / seconds['kgstore']:.1f}x", flush=True)
+    rounded, exact = (np.concatenate(found)[:, 1] for found in answers.values() if found)
+    print(f"{len(terms)} terms; the log-probabilities correlate at {np.corrcoef(rounded, exact)[0, 1]:.3f}")
 
 
 def time_induce(terms: list[str], root: str, fast: bool) -> kgstore.model.Snapshot:
@@ -73,19 +119,22 @@ def time_induce(terms: list[str], root: str, fast: bool) -> kgstore.model.Snapsh
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["filter", "science", "sizes"])
+    parser.add_argument("what", choices=["filter", "causal", "science", "sizes"])
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--mlm", default=DEFAULT_MLM, help="for `filter`")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[100, 1_000, 10_000])
     parser.add_argument("--fast", action="store_true")
     options = parser.parse_args()
     (science,) = read_trees(options.data / WHOLE_SETS["science"])
     if options.what == "filter":
         time_filter(random.Random(0).sample(science.terms, 100), options.mlm)
+    elif options.what == "causal":
+        time_causal(random.Random(0).sample(science.terms, 40), science.root)
     elif options.what == "science":
         snapshot = time_induce(science.terms, science.root, options.fast)
         print(f"edge F1 {mean_scores([(named_edges(snapshot), science.edges)])['edge'][2]:.1f}")
     else:
-        for size in (1_000, 10_000):
+        for size in options.sizes:
             time_induce(sample_terms(options.data, size), "thing", options.fast)
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from benchmarks.gold_trees import DEV_SET, TEST_SETS, TRAIN_SET, WHOLE_SETS, Tree, read_trees
 from kgstore.induction.problem import grouped, reachable
 from kgstore.model.names import fold
+from kgstore.providers.encoder import load_encoder
 
 # File, and how many trees to cut from it. Only those that are fitted on need a licence that allows any use.
 _FITTED = {"physh-skos-2.7.0.ttl": 36, "plant-ontology-2026-01-09.obo": 12, "iab-content-3.1.tsv": 24}
@@ -143,6 +144,18 @@ def held_out_terms(data: Path) -> set[str]:
     """The terms of every test set and of the dev trees."""
     files = [*TEST_SETS.values(), *WHOLE_SETS.values(), DEV_SET]
     return {fold(term) for file in files for tree in read_trees(data / file) for term in tree.terms}
+
+
+def check_disjoint(trees: list[Tree], banned: set[str]) -> None:
+    if leaked := banned.intersection(child for tree in trees for child, _ in tree.edges):
+        raise ValueError(f"test terms in the training data: {sorted(leaked)}")
+
+
+def common_nouns(nouns: Hierarchy) -> Hierarchy:
+    """Most of WordNet is words that no small model knows, and most of users' terms are not."""
+    names = list(nouns.names.values())
+    counts = load_encoder().token_counts(names)
+    return nouns.without({name for name, count in zip(names, counts, strict=True) if count > len(name.split())})
 
 
 def wordnet_training_trees(data: Path, wordnet: Hierarchy, banned: set[str]) -> list[Tree]:

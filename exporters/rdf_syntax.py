@@ -90,7 +90,7 @@ def json_ld(graph: Graph, prefixes: dict[str, str]) -> Iterator[str]:
             return {"@language": lang, "@value": text} | ({"@direction": direction} if direction else {})
         return {"@type": name(datatype[2:]), "@value": text} if datatype else text
 
-    nodes = []
+    nodes: list[str] = []
     for subject, said in _ordered(graph):
         members: dict[str, list[Any]] = {"@id": [name(subject)]}
         for pair in said:

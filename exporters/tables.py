@@ -69,7 +69,7 @@ def closure(export: Export, out: BinaryIO) -> list[str]:
     snapshot = export.snapshot
     concepts = snapshot.concepts
     rows = (
-        [ancestor, key, distance, concepts[ancestor].name, concepts[key].name]
+        (ancestor, key, distance, concepts[ancestor].name, concepts[key].name)
         for key, reached in reachable(snapshot, snapshot.parents)
         for ancestor, distance in reached.items()
     )

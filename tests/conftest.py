@@ -44,6 +44,7 @@ def home(tmp_path_factory, separate):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("KGSTORE_HOME", str(folder))
         patch.setenv("KGSTORE_AUTHOR", "tester")
+        patch.setenv("KGSTORE_LM", "none")  # the default is 6 GB; tests of the causal model name a small one
         for variable in ("KGSTORE_URI", "NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATABASE"):
             patch.delenv(variable, raising=False)
         if separate:

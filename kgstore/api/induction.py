@@ -10,7 +10,7 @@ from kgstore.api.formats import FilePath
 from kgstore.api.session import Session
 from kgstore.errors import InputError
 from kgstore.induction.evidence import Evidence
-from kgstore.induction.settings import DEFAULT_MLM, PAPER_SHOTS, PROMPT_TOKENS, Method, Settings
+from kgstore.induction.settings import DEFAULT_MLM, PAPER_SHOTS, PROMPT_TOKENS, Method, Settings, causal_model
 from kgstore.model import Change, Concept, Edge, Ref, Snapshot, Term
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ def induce(
     message: str | None = None,
     fast: bool = False,
     mlm: str = DEFAULT_MLM,
+    lm: str | None = None,
     method: Method = "auto",
     model: str | None = None,
     base_url: str | None = None,
@@ -63,6 +64,7 @@ def induce(
     settings = Settings(
         method=method,
         mlm=None if fast else mlm,
+        lm=causal_model(lm, skip=fast or bool(model)),
         model=model,
         top_k=top_k,
         shots=shots,
@@ -95,7 +97,9 @@ def induce(
         return runner.estimate(into) if dry_run else runner.run(into, message, settings_note or {})
 
 
-def score(kg: Session, ref: str, *, fast: bool = False, mlm: str = DEFAULT_MLM, dry_run: bool = False) -> "Scored":
+def score(
+    kg: Session, ref: str, *, fast: bool = False, mlm: str = DEFAULT_MLM, lm: str | None = None, dry_run: bool = False
+) -> "Scored":
     """Score every edge, commit the scores, and list the edges that have a better parent. No concept moves."""
     from kgstore.induction import audit
     from kgstore.induction.results import Scored
@@ -105,13 +109,14 @@ def score(kg: Session, ref: str, *, fast: bool = False, mlm: str = DEFAULT_MLM, 
     from kgstore.store.commits import Commit
     from kgstore.store.refs import Target
 
+    settings = Settings(mlm=None if fast else mlm, lm=causal_model(lm, skip=fast))
     view, revision = kg.store.resolve(ref), None
     state, edges = Snapshot(), list[Edge]()
 
     def prepare(target: Target) -> Commit:
         nonlocal state, edges
         state = (target.base or view).snapshot()
-        edges = audit.scored_edges(state, Reader(None if fast else mlm, kg.progress, folder), kg.progress)
+        edges = audit.scored_edges(state, Reader(settings.mlm, kg.progress, folder, settings.lm), kg.progress)
         delta = {edge.key: Change(state.edges[edge.child, edge.parent], edge) for edge in edges}
         return Commit(delta, f"Score {len(edges):,} edges")
 

@@ -4,14 +4,17 @@ from collections.abc import Sequence
 
 from kgstore.api import KGStore
 from kgstore.cli.output import print_lines, print_table, printable, say
+from kgstore.cli.revisions import short
 from kgstore.cli.tree import print_tree
 from kgstore.induction.problem import reachable
 from kgstore.induction.results import Explanation, Induced, Placement
 from kgstore.model import Snapshot
+from kgstore.wording import count, some
 
 _LEAST_CERTAIN = 10
 _NAMES_SHOWN = 10
 _LARGEST_TREE = 1_000
+_MOST_SHOWN_IN_PLACE = 30
 _STATUS = {"refused": "refused by the filter", "rejected": "rejected by a curator"}
 
 
@@ -33,11 +36,7 @@ def print_estimate(result: Induced) -> None:
 
 def print_induced(kg: KGStore, result: Induced, into: str) -> None:
     if result.revision:
-        state = kg.show(f"{result.revision.taxonomy}@{result.revision.id}")
-        shown = reachable([*result.ids.values(), *(each.id for each in result.placed)], state.parents)
-        if len(state.concepts) > result.added:
-            state = Snapshot(record for record in state if record.key.id in shown)
-        print_tree(state, depth=2 if len(state.concepts) > _LARGEST_TREE else None)
+        _print_new_tree(kg.show(f"{result.revision.taxonomy}@{result.revision.id}"), result)
         if result.placed:
             print_lines(["", "Least certain placements:"])
             print_placements(result.placed[:_LEAST_CERTAIN])
@@ -46,9 +45,20 @@ def print_induced(kg: KGStore, result: Induced, into: str) -> None:
         say(f"The model took {result.usage.requests:,} requests and {result.usage.tokens:,} tokens.")
     if result.revision:
         review = f" `kgstore review {into}` lists the uncertain edges." if result.placed else ""
-        say(f"Committed {result.revision.id} to {into}: {result.revision.message}.{review}")
+        say(f"Committed {short(result.revision)}: {result.revision.message}.{review}")
     else:
         say(f"Nothing to change in {into}.")
+
+
+def _print_new_tree(state: Snapshot, result: Induced) -> None:
+    """All of a new taxonomy; of an older one the way to the placed terms, unless that would drown them."""
+    if len(state.concepts) == result.added:
+        print_tree(state, depth=2 if result.added > _LARGEST_TREE else None)
+    elif max(result.added, len(result.placed)) <= _MOST_SHOWN_IN_PLACE:
+        shown = reachable([*result.ids.values(), *(each.id for each in result.placed)], state.parents)
+        print_tree(Snapshot(record for record in state if record.key.id in shown))
+    else:
+        print_lines([f"Placed {len(result.placed):,} terms; `kgstore diff` lists them all."])
 
 
 def _say_notes(result: Induced) -> None:
@@ -62,10 +72,9 @@ def _say_notes(result: Induced) -> None:
         ],
     }.items():
         if names:
-            more = f" and {len(names) - _NAMES_SHOWN:,} more" if names[_NAMES_SHOWN:] else ""
-            say(f"{heading}: {', '.join(names[:_NAMES_SHOWN])}{more}.")
+            say(f"{heading}: {some(names, _NAMES_SHOWN)}.")
     if result.resumed_layers:
-        say(f"Resumed run {result.run} after its {result.resumed_layers} stored layer(s).")
+        say(f"Resumed run {result.run} after {count(result.resumed_layers, 'stored layer')}.")
     if result.unanswered:
         say(
             f"Local evidence alone placed {result.unanswered:,} of {result.to_place:,} terms; the model gave no parent."

@@ -1,4 +1,7 @@
-"""The best tree through a sparse graph, by Tarjan's form of the Chu-Liu-Edmonds algorithm."""
+"""The best tree through a sparse graph, by Tarjan's form of the Chu-Liu-Edmonds algorithm.
+
+networkx has the plain form, which copies the graph for each cycle and so takes quadratic time.
+"""
 
 from collections.abc import Mapping
 from heapq import heapify, heappop, heappush

@@ -30,7 +30,7 @@ def without_new_roots(problem: Problem, pairs: Shortlist, logits: Floats) -> Flo
 def context_features(problem: Problem, pairs: Shortlist, vectors: Floats, logits: Floats) -> Floats:
     """What the likely places of the other terms say about each pair."""
     children, parents, size = pairs.children, pairs.parents, len(problem.ids)
-    chances = _softmax(without_new_roots(problem, pairs, logits), pairs)
+    chances = softmax(without_new_roots(problem, pairs, logits), pairs)
     proposed = sparse.csr_array((chances * (children != parents), (children, parents)), shape=(size, size))
 
     # Beliefs are the known edges where a node has some, and the chances elsewhere.
@@ -47,7 +47,7 @@ def context_features(problem: Problem, pairs: Shortlist, vectors: Floats, logits
 
     near = pairs.neighbours
     owners = np.repeat(problem.pool, near.shape[1])
-    closeness = _dots(vectors, owners, vectors, near.ravel()).reshape(near.shape)
+    closeness = dots(vectors, owners, vectors, near.ravel()).reshape(near.shape)
     votes = []
     for sharpness in (2, 15):
         weights = np.exp(sharpness * closeness)
@@ -56,11 +56,11 @@ def context_features(problem: Problem, pairs: Shortlist, vectors: Floats, logits
         votes.append((voters @ beliefs)[children, parents])
 
     families = beliefs.T @ vectors
-    likeness = (_dots(vectors, children, families, parents) - own) / (others + 0.1)
+    likeness = (dots(vectors, children, families, parents) - own) / (others + 0.1)
     columns = [
         chances,
         np.log(chances + 1e-4),
-        np.maximum.reduceat(chances, pairs.starts)[np.searchsorted(problem.pool, children)],
+        pairs.by_child(np.maximum, chances),
         np.log1p(np.minimum(others, 100)),
         np.log(others / size + 1e-3),
         np.log(np.minimum(firm_claims, 100) + 0.02),
@@ -81,10 +81,9 @@ def context_features(problem: Problem, pairs: Shortlist, vectors: Floats, logits
     return np.column_stack(columns).astype(np.float32)
 
 
-def _softmax(logits: Floats, pairs: Shortlist) -> Floats:
-    counts = np.diff(pairs.starts, append=len(logits))
-    odds = np.exp(logits - np.repeat(np.maximum.reduceat(logits, pairs.starts), counts))
-    chances: Floats = odds / np.repeat(np.add.reduceat(odds, pairs.starts), counts)
+def softmax(logits: Floats, pairs: Shortlist) -> Floats:
+    odds = np.exp(logits - pairs.by_child(np.maximum, logits))
+    chances: Floats = odds / pairs.by_child(np.add, odds)
     return chances
 
 
@@ -95,7 +94,7 @@ def _row_products(left: Any, right: Any, pairs: Shortlist) -> Floats:
     )
 
 
-def _dots(left: Floats, left_rows: Any, right: Floats, right_rows: Any) -> Floats:
+def dots(left: Floats, left_rows: Any, right: Floats, right_rows: Any) -> Floats:
     return np.concatenate(
         [np.einsum("ij,ij->i", left[left_rows[part]], right[right_rows[part]]) for part in _parts(len(left_rows))]
     )

@@ -9,7 +9,7 @@ from kgstore.induction.layers import Candidate, Growth, Proposer, grow
 from kgstore.induction.local_proposer import LEFTOVER, LocalProposer
 from kgstore.induction.odds import Odds
 from kgstore.induction.outcome import changes
-from kgstore.induction.settings import DEFAULT_MLM, Settings
+from kgstore.induction.settings import DEFAULT_MLM, Settings, causal_model
 from kgstore.induction.signals import Reader
 from kgstore.induction.term_list import distinct_terms
 from kgstore.induction.usage import Usage
@@ -91,7 +91,7 @@ class Engine:
         intake = Intake(request, state, state, {})
         growth = Growth(intake.problem)
         if growth.waiting:
-            signals = (reader or Reader(self.settings.mlm, self._progress)).read(intake.problem)
+            signals = (reader or Reader(self.settings.mlm, self._progress, lm=self.settings.lm)).read(intake.problem)
             self.grow(Odds(intake.problem, signals, self._progress), growth)
         return state.with_delta(changes(intake, growth, "in-memory"))
 
@@ -113,4 +113,4 @@ def induce_edges(
 ) -> Snapshot:
     """A new taxonomy by the local method, in memory."""
     request = Request(distinct_terms(terms), roots, False, open_roots, evidence, only_evidence)
-    return Engine(Settings(mlm=None if fast else DEFAULT_MLM)).taxonomy(request)
+    return Engine(Settings(mlm=None if fast else DEFAULT_MLM, lm=causal_model(None, skip=fast))).taxonomy(request)

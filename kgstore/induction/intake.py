@@ -2,7 +2,7 @@
 
 import dataclasses
 import graphlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -50,6 +50,8 @@ class Intake:
         """Known parents that were not applied, because the taxonomy or a curator says otherwise."""
         self.given: list[Edge] = []
         self._history = history
+        languages = Counter(concept.lang for concept in state.concepts.values())
+        self._language = max(sorted(languages), key=languages.__getitem__, default="")
         self._removed_names = {fold(removal.name) for removal in state.removals.values()}
         self._named: dict[str, set[str]] = defaultdict(set)
         for concept in state.concepts.values():
@@ -94,10 +96,10 @@ class Intake:
         identifier = term.id or new_id(
             term.name, lambda id: id in self.added or id in self._listed_ids or bool(self._history.used([id]))
         )
-        concept = replace(
-            self.request.details.get(term.id or term.name, Concept("", "")), id=identifier, name=term.name
-        )
-        self.added[identifier] = replace(concept, definitions=(Text(term.definition),)) if term.definition else concept
+        details = self.request.details.get(term.id or term.name, Concept("", ""))
+        lang = details.lang or self._language
+        definitions = (Text(term.definition, lang),) if term.definition else details.definitions
+        self.added[identifier] = replace(details, id=identifier, name=term.name, lang=lang, definitions=definitions)
         self._named[fold(term.name)].add(identifier)
         return identifier
 

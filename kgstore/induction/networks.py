@@ -41,6 +41,6 @@ class Networks:
 
 
 @cache
-def shipped_networks() -> Networks:
-    stored = safetensors.numpy.load((files("kgstore.induction") / "combiner.safetensors").read_bytes())
-    return Networks({name: values.astype(np.float32) for name, values in stored.items()})
+def shipped_networks(name: str = "combiner") -> Networks:
+    stored = safetensors.numpy.load((files("kgstore.induction") / f"{name}.safetensors").read_bytes())
+    return Networks({key: values.astype(np.float32) for key, values in stored.items()})

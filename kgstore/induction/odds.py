@@ -4,9 +4,11 @@ import math
 
 from msgspec import Struct
 
-from kgstore.induction.combiner import combine
+from kgstore.induction.combiner import combine, softmax
+from kgstore.induction.judge import calibrated, judge
 from kgstore.induction.networks import shipped_networks
 from kgstore.induction.problem import Problem
+from kgstore.induction.questions import Interview
 from kgstore.induction.ranking_filter import Verdict
 from kgstore.induction.shortlist import shortlist
 from kgstore.induction.signals import Signals
@@ -30,6 +32,10 @@ class Odds:
         """By child and parent. A child's option for itself is its becoming a root."""
         pairs = shortlist(problem, signals, shipped_networks(), progress)
         logits = combine(problem, pairs, signals.names, shipped_networks())
+        if signals.respondent:
+            answers = Interview(problem, pairs, softmax(logits, pairs), signals.respondent).answers(progress)
+            trained = shipped_networks("judge")
+            logits = calibrated(pairs, judge(problem, pairs, signals.names, logits, answers, trained), trained)
         columns = pairs.children.tolist(), pairs.parents.tolist(), logits.tolist(), pairs.verdicts.tolist()
         for child, parent, logit, (score, rank) in zip(*columns, strict=True):
             self.options[child][parent] = Option(logit, Verdict(score, int(rank)) if signals.filter else None)

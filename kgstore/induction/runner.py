@@ -23,6 +23,7 @@ from kgstore.store.commits import Commit
 from kgstore.store.refs import Target
 from kgstore.store.runs import Runs
 from kgstore.store.views import RevisionView
+from kgstore.wording import count
 
 _SLOW_POOL = 200
 
@@ -103,7 +104,8 @@ class Runner:
             return
         if chat and len(problem.ids) > _SLOW_POOL:
             chat.greet()
-        signals = Reader(self._engine.settings.mlm, self._progress, self._folder).read(problem)
+        settings = self._engine.settings
+        signals = Reader(settings.mlm, self._progress, self._folder, settings.lm).read(problem)
         odds = Odds(problem, signals, self._progress)
         # Only now: a model that cannot be loaded leaves nothing in the store.
         self._journal = journal
@@ -112,8 +114,8 @@ class Runner:
 
     def _message(self) -> str:
         added, moved = len(self._intake.added), len(self._intake.movable)
-        what = f"Induce {added:,} term{'s' * (added != 1)}" if added or not moved else ""
-        rebuilt = f"{' and rebuild' if what else 'Rebuild'} {moved:,} placement{'s' * (moved != 1)}" if moved else ""
+        what = f"Induce {count(added, 'term')}" if added or not moved else ""
+        rebuilt = f"{' and rebuild' if what else 'Rebuild'} {count(moved, 'placement')}" if moved else ""
         model = self._engine.settings.model
         return what + rebuilt + (f" with {model} ({self._engine.settings.method})" if model else "")
 

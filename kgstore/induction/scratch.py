@@ -2,24 +2,30 @@
 
 import hashlib
 import shutil
-import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import msgspec
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from kgstore.paths import write_whole
 
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(msgspec.json.encode(parts, order="deterministic")).hexdigest()[:32]
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """A reader finds all of the content or no file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".part", delete=False) as partial:
-        partial.write(content)
-    Path(partial.name).replace(path)
+def remembered(folder: Path | None, key: tuple[object, ...], compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:
+    """What `compute` gives, which is kept in the folder if there is one."""
+    if folder is None:
+        return compute()
+    path = folder / f"{digest(*key)}.safetensors"
+    if not path.exists():
+        write_whole(path, safetensors.numpy.save({"vectors": compute()}))
+    return safetensors.numpy.load(path.read_bytes())["vectors"]
 
 
 @contextmanager

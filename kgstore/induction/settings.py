@@ -1,5 +1,6 @@
 """The choices that shape a run."""
 
+import os
 from typing import Literal, get_args
 
 from msgspec import Struct
@@ -9,10 +10,17 @@ from kgstore.errors import InputError
 Method = Literal["auto", "col", "col-zero", "hf"]
 
 DEFAULT_MLM = "distilbert/distilbert-base-uncased"
+DEFAULT_LM = "HuggingFaceTB/SmolLM3-3B"
 PAPER_TOP_K = 10
 PAPER_SHOTS = 5
 PROMPT_TOKENS = 1_500
 _LEAST_PROMPT_TOKENS = 400
+
+
+def causal_model(chosen: str | None, *, skip: bool) -> str | None:
+    """The one that the user named, else the machine's default. `skip` drops only the default."""
+    name = chosen or (None if skip else os.environ.get("KGSTORE_LM") or DEFAULT_LM)
+    return name if name and name.casefold() != "none" else None
 
 
 class Settings(Struct, frozen=True, kw_only=True):
@@ -21,6 +29,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     method: Method = "auto"
     mlm: str | None = DEFAULT_MLM
     """The filter's masked language model; `None` skips the filter."""
+    lm: str | None = None
+    """The causal language model that judges the likeliest parents."""
     model: str | None = None
     """The chat model."""
     top_k: int | None = None
@@ -40,6 +50,8 @@ class Settings(Struct, frozen=True, kw_only=True):
             raise InputError("In the method auto the filter is evidence, not a veto. Use --top-k with col or hf.")
         if self.veto_rank and not self.mlm:
             raise InputError(f"--fast skips the filter, which {self.method} uses. Drop --fast, or add --top-k 0.")
+        if self.lm and not self.mlm:
+            raise InputError("--fast skips the causal model. Drop --fast or --lm.")
         if min(self.shots, self.top_k or 0) < 0:
             raise InputError("--shots and --top-k cannot be negative.")
         if self.prompt_tokens < _LEAST_PROMPT_TOKENS:

@@ -35,6 +35,10 @@ class Shortlist:
     neighbours: Nodes
     """For each node of the pool, the nodes with the closest names."""
 
+    def by_child(self, reduction: np.ufunc, values: Floats) -> Floats:
+        """For each pair, the reduction of the values of all its child's pairs."""
+        return np.repeat(reduction.reduceat(values, self.starts), np.diff(self.starts, append=len(values)))
+
 
 def shortlist(problem: Problem, signals: Signals, networks: Networks, progress: Progress = silent) -> Shortlist:
     maker = _Maker(problem, signals, networks)

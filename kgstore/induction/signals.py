@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-import safetensors.numpy
 from numpy.typing import NDArray
 
 from kgstore.induction.problem import Problem
 from kgstore.induction.ranking_filter import TEMPLATES, Floats, RankingFilter, sentences
-from kgstore.induction.scratch import digest, write_whole
+from kgstore.induction.respondent import Respondent
+from kgstore.induction.scratch import remembered
 from kgstore.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -32,6 +32,8 @@ class Signals:
     filter: RankingFilter | None = None
     normalisers: dict[int, Floats] = field(default_factory=dict)
     """By query and template: what turns the filter's logits into log-probabilities."""
+    respondent: Respondent | None = None
+    """Asked later, about the parents that the other signals make likely."""
 
 
 class Reader:
@@ -40,8 +42,11 @@ class Reader:
     They are imported on first use: torch takes seconds, which bad input and a list with nothing new need not wait for.
     """
 
-    def __init__(self, mlm: str | None, progress: Progress = silent, folder: Path | None = None) -> None:
+    def __init__(
+        self, mlm: str | None, progress: Progress = silent, folder: Path | None = None, lm: str | None = None
+    ) -> None:
         self._mlm, self._progress, self._folder = mlm, progress, folder
+        self._respondent = Respondent(lm, folder) if lm else None
 
     def read(self, problem: Problem) -> Signals:
         self._progress("Loading models", 0, 0)
@@ -54,12 +59,13 @@ class Reader:
         definitions = dict(zip(defined, self.embed(texts), strict=True)) if texts else {}
         counts = self._encoder().token_counts(names)
         if anchors is None:
-            return Signals(vectors, counts, definitions)
+            return Signals(vectors, counts, definitions, respondent=self._respondent)
         # An anchor's usual logit cannot be told from a handful of queries.
         queries = sorted({*problem.pool, *spread(len(names), _REFERENCE_QUERIES)})
         gaps = self.gaps([names[at] for at in queries])
         normalisers = dict(zip(queries, self.normalisers(gaps), strict=True))
-        return Signals(vectors, counts, definitions, RankingFilter(queries, gaps, anchors), normalisers)
+        ranking = RankingFilter(queries, gaps, anchors)
+        return Signals(vectors, counts, definitions, ranking, normalisers, self._respondent)
 
     def embed(self, texts: Sequence[str]) -> Floats:
         from kgstore.providers.encoder import DEFAULT_ENCODER
@@ -92,17 +98,13 @@ class Reader:
     def _in_chunks(
         self, stage: str, model: str | None, texts: Sequence[str], compute: Callable[[Sequence[str]], Floats]
     ) -> NDArray[np.float16]:
+        def halved(chunk: Sequence[str]) -> NDArray[np.float16]:
+            return remembered(self._folder, (stage, model, chunk), lambda: compute(chunk).astype(np.float16))
+
         parts = []
         for start in range(0, len(texts), _CHUNK):
             self._progress(stage, start, len(texts))
-            chunk = texts[start : start + _CHUNK]
-            path = self._folder and self._folder / f"{digest(stage, model, chunk)}.safetensors"
-            if path and path.exists():
-                parts.append(safetensors.numpy.load(path.read_bytes())["vectors"])
-                continue
-            parts.append(compute(chunk).astype(np.float16))
-            if path:
-                write_whole(path, safetensors.numpy.save({"vectors": parts[-1]}))
+            parts.append(halved(texts[start : start + _CHUNK]))
         self._progress(stage, len(texts), len(texts))
         return np.concatenate(parts)
 

@@ -97,7 +97,7 @@ class Snapshot:
     @cached_property
     def _others(self) -> dict[str, list[Record]]:
         grouped: dict[str, list[Record]] = defaultdict(list)
-        for record in chain(self.rejections.values(), self.removals.values(), self.notes.values()):
+        for record in chain[Record](self.rejections.values(), self.removals.values(), self.notes.values()):
             grouped[record.key.id].append(record)
         return grouped
 

@@ -2,46 +2,52 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import torch
 import transformers
+from more_itertools import chunked
 
 from kgstore.errors import ProviderError
 
 _TOKENS_PER_BATCH = 768
 
 
-def load_pretrained(name: str, kind: Any, role: str) -> tuple[Any, Any]:
-    """The tokenizer and model of that hub name or folder, on the GPU if there is one."""
+def load_pretrained(name: str, kind: Any, role: str, dtype: torch.dtype = torch.float32) -> tuple[Any, Any]:
+    """The tokenizer and model of that hub name or folder."""
+    model = load_model(name, kind, role, dtype)
+    return _load(name, transformers.AutoTokenizer, role), model
+
+
+def load_model(name: str, kind: Any, role: str, dtype: torch.dtype) -> Any:
+    """On the GPU if there is one."""
+    device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
+    return _load(name, kind, role, dtype=dtype).to(device).eval()
+
+
+def _load(name: str, kind: Any, role: str, **options: Any) -> Any:
+    # What is already here is used with no request to the hub.
+    with suppress(OSError, ValueError), _quiet(progress_bars=False):
+        return kind.from_pretrained(name, local_files_only=True, **options)
     try:
-        with _quiet():
-            try:
-                # A model that is already here is used with no request to the hub.
-                tokenizer, model = _load(name, kind, local_files_only=True)
-            except (OSError, ValueError):
-                tokenizer, model = _load(name, kind, local_files_only=False)
+        with _quiet(progress_bars=True):
+            return kind.from_pretrained(name, **options)
     except (OSError, ValueError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise ProviderError(
             f"Cannot load {name!r} as {role}: {cause} "
             "Name a model on huggingface.co or a folder that holds one. The first use needs the network."
         ) from error
-    return tokenizer, model.to(torch.accelerator.current_accelerator(check_available=True) or "cpu").eval()
-
-
-def _load(name: str, kind: Any, *, local_files_only: bool) -> tuple[Any, Any]:
-    model = kind.from_pretrained(name, local_files_only=local_files_only, dtype=torch.float32)
-    return transformers.AutoTokenizer.from_pretrained(name, local_files_only=local_files_only), model
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
+def _quiet(*, progress_bars: bool) -> Iterator[None]:
     logging: Any = transformers.utils.logging
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
-    logging.disable_progress_bar()
+    if not progress_bars:
+        logging.disable_progress_bar()
     try:
         yield
     finally:
@@ -56,7 +62,5 @@ def equal_length_batches(rows: Sequence[list[int]], device: Any) -> Iterator[tup
     for position, row in enumerate(rows):
         by_length[len(row)].append(position)
     for length, positions in by_length.items():
-        size = max(1, _TOKENS_PER_BATCH // length)
-        for start in range(0, len(positions), size):
-            batch = positions[start : start + size]
+        for batch in chunked(positions, max(1, _TOKENS_PER_BATCH // length)):
             yield batch, torch.tensor([rows[position] for position in batch], device=device)

@@ -38,7 +38,8 @@ def back_up(store: Store, file: BinaryIO, only: Sequence[str], progress: Progres
 
 def _entries(store: Store, only: Sequence[str], progress: Progress) -> Iterator[Entry]:
     yield Header(FORMAT)
-    names = [info.name for name in dict.fromkeys(only or [None]) for info in store.refs.taxonomies(name)]
+    wanted: Sequence[str | None] = list(dict.fromkeys(only)) or [None]
+    names = [info.name for name in wanted for info in store.refs.taxonomies(name)]
     for done, name in enumerate(names):
         progress("Backing up", done, len(names))
         for row in store.db.write("backup/taxonomy", taxonomy=name):

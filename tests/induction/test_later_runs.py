@@ -116,3 +116,11 @@ def test_explain_keeps_the_candidates_after_a_curator_moves_the_concept(kg, name
     assert [(each.parent, each.accepted) for each in explanation.parents] == [("fish", True)]
     statuses = {each.parent_name: each.status for each in explanation.candidates}
     assert (statuses["owl"], statuses["fish"]) == ("accepted", "outscored")
+
+
+def test_new_concepts_take_the_language_of_the_taxonomy(kg, name, tmp_path):
+    (tmp_path / "t.csv").write_text("id,name,parent_id,lang\n1,Obst,,de\n2,Apfel,1,de\n")
+    kg.import_(tmp_path / "t.csv", into=name)
+    kg.induce([Term("Birne", definition="Ein Kernobst")], into=name, fast=True)
+    (pear,) = kg.show(name).named(["Birne"])
+    assert (pear.lang, pear.definitions[0].lang) == ("de", "de")

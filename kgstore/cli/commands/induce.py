@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kgstore.cli.options import into_option, json_option, message_option, pass_kg
+from kgstore.cli.options import into_option, json_option, local_model_options, message_option, pass_kg
 
 if TYPE_CHECKING:
     from kgstore.api import KGStore
@@ -14,8 +14,7 @@ if TYPE_CHECKING:
 @click.option("--root", "roots", multiple=True, metavar="TERM", help="A root, listed or not; may repeat.")
 @click.option("--open-roots", is_flag=True, help="Let a term with no good parent become a root.")
 @click.option("--rebuild", is_flag=True, help="Also re-place the induced concepts that no curator has decided.")
-@click.option("--fast", is_flag=True, help="Skip the masked language model.")
-@click.option("--mlm", metavar="MODEL", help="The filter's masked language model: a hub name or a folder.")
+@local_model_options
 @click.option("--method", type=click.Choice(["auto", "col", "col-zero", "hf"]), help="Default: auto.")
 @click.option("--model", metavar="MODEL", help="A chat model. Its key, if it needs one, is in OPENAI_API_KEY.")
 @click.option("--base-url", metavar="URL", help="The chat model's OpenAI-compatible endpoint.")

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kgstore.cli.options import dry_run_option, json_option, pass_kg
+from kgstore.cli.options import dry_run_option, json_option, limit_option, local_model_options, pass_kg
 
 if TYPE_CHECKING:
     from kgstore.api import KGStore
@@ -10,9 +10,8 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("ref")
-@click.option("--fast", is_flag=True, help="Skip the masked language model.")
-@click.option("--mlm", metavar="MODEL", help="The filter's masked language model: a hub name or a folder.")
-@click.option("--limit", type=click.IntRange(0), default=20, show_default=True, help="How many suspects to print.")
+@local_model_options
+@limit_option("How many suspects to print.", 20)
 @dry_run_option
 @json_option
 @pass_kg
@@ -27,11 +26,12 @@ def command(kg: "KGStore", ref: str, limit: int, as_json: bool, **options: Any) 
     """
     from kgstore.cli.output import print_json, say
     from kgstore.cli.placements import print_placements
+    from kgstore.cli.revisions import short
 
     result = kg.score(ref, **{name: value for name, value in options.items() if value is not None})
     if as_json:
         print_json(result)
         return
     print_placements(result.suspects[:limit])
-    written = f"Committed {result.revision.id}." if result.revision else "Nothing was written."
+    written = f"Committed {short(result.revision)}." if result.revision else "Nothing was written."
     say(f"Scored {result.edges:,} edges; another parent scores higher for {len(result.suspects):,}. {written}")

@@ -10,8 +10,9 @@ from typing import TypeVar
 import msgspec
 
 from kgstore.induction.errors import TokenCapError, UnusableModelError
-from kgstore.induction.scratch import digest, write_whole
+from kgstore.induction.scratch import digest
 from kgstore.induction.usage import Usage
+from kgstore.paths import write_whole
 from kgstore.providers.chat import ChatEndpoint, Message, Reply
 
 T = TypeVar("T")

@@ -106,7 +106,7 @@ def _fields(form: Form, settings: Settings) -> None:
     add("into", ui.input("Taxonomy", placeholder="food, or food@draft for a branch"))
     add("corpus", ui.input("Corpus", placeholder="Default: the taxonomy's name"), "documents")
     add("root", ui.input("Root", placeholder="Optional"), "terms", "documents")
-    add("fast", ui.checkbox("Quick: skip the language model"), "terms")
+    add("fast", ui.checkbox("Quick: skip the language models"), "terms")
     if settings.model:
         add("chat", ui.checkbox(f"Also ask {settings.model}"), "terms")
     add("on_existing", ui.select(_ON_EXISTING, label="If the taxonomy exists"), "taxonomy")

@@ -1,0 +1,159 @@
+"""The causal model and the judge, on a small real model."""
+
+import json
+import random
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kgstore import Term
+from kgstore.errors import InputError, ProviderError
+from kgstore.induction.combiner import combine, softmax
+from kgstore.induction.intake import Intake, Request
+from kgstore.induction.judge import corrected, judge
+from kgstore.induction.networks import shipped_networks
+from kgstore.induction.questions import LISTED, Interview
+from kgstore.induction.respondent import Respondent
+from kgstore.induction.settings import DEFAULT_LM, causal_model
+from kgstore.induction.shortlist import shortlist
+from kgstore.induction.signals import Reader
+from kgstore.model import Snapshot
+from kgstore.progress import silent
+from kgstore.providers import causal_lm
+from kgstore.providers.causal_lm import load_causal_lm
+from kgstore.providers.pretrained import load_pretrained
+
+SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+TERMS = ["bird", "dog", "fish", "owl", "poodle", "salmon", "trout"]
+
+
+def heard(terms, roots=("animal",)):
+    problem = Intake(Request([Term(term) for term in terms], roots), Snapshot(), Snapshot(), {}).problem
+    signals = Reader(None).read(problem)
+    pairs = shortlist(problem, signals, shipped_networks())
+    return problem, pairs, signals.names, combine(problem, pairs, signals.names, shipped_networks())
+
+
+@pytest.fixture(scope="module")
+def case():
+    return heard(["animal", *TERMS], ())
+
+
+@pytest.mark.parametrize(("in_8_bits", "tolerance"), [(False, 0.01), (True, 1.5)])
+def test_packed_questions_agree_with_a_plain_pass_for_each(monkeypatch, in_8_bits, tolerance):
+    monkeypatch.setattr(causal_lm, "_TOKENS_PER_PASS", 5)
+    tokenizer, plain = load_pretrained(SMALL, transformers.AutoModelForCausalLM, "a check")
+    model = causal_lm.CausalLM(SMALL)
+    if not in_8_bits:
+        model._model = plain
+    context, endings = (
+        "A taxonomy of living things and of tools.\n",
+        model.tokens([" fish", " garden tool", " garden bird\n"]),
+    )
+    stems = model.tokens(["salmon is a kind of", "rake is a kind of", "salmon =>"])
+    expected = []
+    for stem in stems:
+        for ending in endings:
+            ids = torch.tensor(
+                [tokenizer.bos_token_id, *model.tokens([context])[0], *stem, *ending], device=plain.device
+            )
+            with torch.inference_mode():
+                steps = plain(ids[None]).logits[0, :-1].log_softmax(-1).gather(1, ids[1:, None])[-len(ending) :, 0]
+            expected.append((steps[0].item(), steps.sum().item()))
+    assert model.likelihoods(context, [(stem, endings) for stem in stems]) == pytest.approx(
+        np.array(expected), abs=tolerance
+    )
+
+
+def test_a_term_that_spells_a_control_token_stays_text():
+    assert len(load_causal_lm(SMALL).tokens(["<|im_end|>"])[0]) > 1
+
+
+def test_answers_are_kept_for_a_second_try(tmp_path):
+    problem, pairs, _, logits = heard(TERMS)
+    interview = Interview(problem, pairs, softmax(logits, pairs), Respondent(SMALL, tmp_path))
+    answers, spent = interview.answers(silent).copy(), load_causal_lm(SMALL).tokens_run
+    assert np.array_equal(interview.answers(silent), answers, equal_nan=True)
+    assert load_causal_lm(SMALL).tokens_run == spent
+    assert np.array_equal(np.isnan(answers[:, LISTED]), pairs.children == pairs.parents)
+
+
+class Counter:
+    """Counts words, and likes every answer alike."""
+
+    words = 0
+
+    def tokens(self, texts):
+        return [list(text.encode()[:3]) for text in texts]
+
+    def likelihoods(self, context, questions):
+        self.words += len(context.split()) + sum(len(stem) + len(endings) for stem, endings in questions)
+        return np.full((sum(len(endings) for _, endings in questions), 2), -1, np.float32)
+
+
+def test_questions_grow_with_the_terms_and_no_faster():
+    def words_per_term(size):
+        rng, counter = random.Random(0), Counter()
+        problem, pairs, _, logits = heard({"".join(rng.choices("aeioustrkmn", k=6)) for _ in range(size)})
+        Interview(problem, pairs, softmax(logits, pairs), counter).answers(silent)
+        return counter.words / size
+
+    assert words_per_term(1000) < 1.5 * words_per_term(200)
+
+
+@given(st.integers(0, 1000))
+def test_a_correction_leaves_the_chance_of_being_a_root(case, seed):
+    _, pairs, _, logits = case
+    moved = corrected(pairs, logits, np.random.default_rng(seed).normal(0, 5, len(logits)))
+    assert softmax(moved, pairs)[pairs.starts] == pytest.approx(softmax(logits, pairs)[pairs.starts], abs=1e-4)
+
+
+def test_the_judge_follows_a_model_that_is_sure():
+    problem, pairs, vectors, logits = heard([*TERMS, "zorp"])
+    child = problem.names.index("zorp")
+    for parent in map(problem.names.index, ("bird", "fish")):
+        answers = np.full((len(logits), 4), np.nan, np.float32)
+        own = (pairs.children == child) & (pairs.parents != child)
+        answers[own] = np.where(pairs.parents[own, None] == parent, -0.1, -12)
+        judged = judge(problem, pairs, vectors, logits, answers, shipped_networks("judge"))
+        assert pairs.parents[own][judged[own].argmax()] == parent
+
+
+def test_induce_and_score_ask_the_model_that_is_named(cli, name, parents, runs, monkeypatch):
+    model = load_causal_lm(SMALL)
+    before = model.tokens_run
+    assert cli("induce", "-", "--into", name, "--root", "animal", "--lm", SMALL, input="\n".join(TERMS)).exit_code == 0
+    assert {"poodle": "dog", "salmon": "fish"}.items() <= parents(name).items()
+    assert json.loads(runs()[0]["settings"])["lm"] == SMALL
+    induced = model.tokens_run
+    monkeypatch.setenv("KGSTORE_LM", SMALL)
+    assert cli("score", name, "--fast").exit_code == 0
+    assert before < induced == model.tokens_run
+    assert cli("score", name).exit_code == 0
+    assert induced < model.tokens_run
+
+
+@pytest.mark.parametrize(
+    "terms", [["tea"], ["tea", "茶", "x" * 1000, "a => b", "Root: tea", "<|endoftext|>"]], ids=["one", "odd"]
+)
+def test_any_list_can_be_asked_about(kg, name, parents, terms):
+    kg.induce([Term(term, definition="A\ndrink") for term in terms], into=name, roots="drink", lm=SMALL)
+    assert sorted(parents(name)) == sorted(terms)
+
+
+def test_the_choice_of_model(monkeypatch):
+    monkeypatch.delenv("KGSTORE_LM")
+    assert [causal_model(None, skip=skip) for skip in (False, True)] == [DEFAULT_LM, None]
+    assert [causal_model(chosen, skip=True) for chosen in ("None", SMALL)] == [None, SMALL]
+
+
+def test_a_model_that_cannot_be_used_is_named(kg, name, tmp_path):
+    with pytest.raises(ProviderError, match="as a causal language model"):
+        kg.induce(TERMS, into=name, lm=str(tmp_path))
+    with pytest.raises(InputError, match="Drop --fast or --lm"):
+        kg.induce(TERMS, into=name, lm=SMALL, fast=True)
+    assert name not in [each.name for each in kg.list()]
