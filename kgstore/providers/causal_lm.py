@@ -11,6 +11,7 @@ import transformers
 from more_itertools import chunked
 from numpy.typing import NDArray
 
+from kgstore.errors import ProviderError
 from kgstore.providers.int8 import Int8Linear, gains_by_int8
 from kgstore.providers.pretrained import load_model, load_pretrained
 
@@ -41,6 +42,8 @@ class CausalLM:
     def likelihoods(self, context: str, questions: Sequence[Question]) -> NDArray[np.float32]:
         """A row for each answer: the log-probability of its first token, and of all of them."""
         with self._lock:
+            if not self._keeps_branches_apart:
+                raise ProviderError(f"{self._source[0]!r} cannot take several questions in one pass. Name another.")
             past = transformers.DynamicCache()
             start = self._tokenizer.bos_token_id or self._tokenizer.eos_token_id
             for part in chunked([start, *self.tokens([context])[0]], _TOKENS_PER_PASS):
@@ -68,18 +71,31 @@ class CausalLM:
         for place, (before, _) in enumerate(tree):
             if before >= 0:
                 sees[place] |= sees[before]
+        positions = seen + sees.sum(1)[None] - 1
+        if positions.max() >= getattr(self._model.config, "max_position_embeddings", np.inf):
+            raise ProviderError(f"These terms do not fit the context of {self._source[0]!r}. Name another with --lm.")
         inputs = self._model.get_input_embeddings()(torch.tensor([[token for _, token in tree]], device=device))
         inputs = inputs.float() if gains_by_int8(device) else inputs
         mask = np.pad(np.where(sees, 0, -np.inf), ((0, 0), (seen, 0)))
         output = self._model.base_model(
             inputs_embeds=inputs,
             attention_mask=torch.tensor(mask[None, None], dtype=inputs.dtype, device=device),
-            position_ids=torch.tensor(seen + sees.sum(1)[None] - 1, device=device),
+            position_ids=torch.tensor(positions, device=device),
             cache=past,
             use_cache=True,
         )
         states: torch.Tensor = output.last_hidden_state[0]
         return states
+
+    @cached_property
+    def _keeps_branches_apart(self) -> bool:
+        """Recurrent models, and some others, reject or ignore the mask that makes a tree."""
+        self._model  # noqa: B018  (a failure to load is not the mask's fault)
+        try:
+            one, other = (self._states(transformers.DynamicCache(), [(-1, first), (-1, 9)])[1] for first in (7, 8))
+        except (RuntimeError, TypeError, ValueError):
+            return False
+        return torch.allclose(one, other, atol=1e-4)
 
     @cached_property
     def _model(self) -> Any:
@@ -92,6 +108,9 @@ class CausalLM:
                 for name in names:
                     layer = source.get_submodule(name)
                     model.set_submodule(name, Int8Linear(layer.weight, layer.bias, _MIXED_CHANNELS))
+            for weights in model.parameters():
+                if weights is not model.get_input_embeddings().weight:
+                    weights.data = weights.data.float()
         return model
 
 

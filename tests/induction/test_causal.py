@@ -2,6 +2,7 @@
 
 import json
 import random
+from itertools import product
 
 import numpy as np
 import pytest
@@ -43,30 +44,54 @@ def case():
     return heard(["animal", *TERMS], ())
 
 
+def check_against_plain_passes(source, tolerance, *, in_8_bits=True):
+    tokenizer, plain = load_pretrained(source, transformers.AutoModelForCausalLM, "a check")
+    model = causal_lm.CausalLM(source)
+    if not in_8_bits:
+        model._model = plain
+    context = "A taxonomy of living things and of tools.\n"
+    stems = model.tokens(["salmon is a kind of", "rake is a kind of", "salmon =>"])
+    endings = model.tokens([" fish", " garden tool", " garden bird\n"])
+    expected = []
+    for stem, ending in product(stems, endings):
+        ids = torch.tensor([tokenizer.bos_token_id, *model.tokens([context])[0], *stem, *ending], device=plain.device)
+        with torch.inference_mode():
+            steps = plain(ids[None]).logits[0, :-1].log_softmax(-1).gather(1, ids[1:, None])[-len(ending) :, 0]
+        expected.append((steps[0].item(), steps.sum().item()))
+    found = model.likelihoods(context, [(stem, endings) for stem in stems])
+    assert found == pytest.approx(np.array(expected), abs=tolerance)
+
+
+def tiny(family, folder, **options):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(SMALL)
+    shape = {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = transformers.AutoConfig.for_model(
+        family, vocab_size=len(tokenizer), pad_token_id=0, num_key_value_heads=2, **shape | options
+    )
+    torch.manual_seed(0)
+    for part in (tokenizer, transformers.AutoModelForCausalLM.from_config(config)):
+        part.save_pretrained(folder)
+    return str(folder)
+
+
 @pytest.mark.parametrize(("in_8_bits", "tolerance"), [(False, 0.01), (True, 1.5)])
 def test_packed_questions_agree_with_a_plain_pass_for_each(monkeypatch, in_8_bits, tolerance):
     monkeypatch.setattr(causal_lm, "_TOKENS_PER_PASS", 5)
-    tokenizer, plain = load_pretrained(SMALL, transformers.AutoModelForCausalLM, "a check")
-    model = causal_lm.CausalLM(SMALL)
-    if not in_8_bits:
-        model._model = plain
-    context, endings = (
-        "A taxonomy of living things and of tools.\n",
-        model.tokens([" fish", " garden tool", " garden bird\n"]),
-    )
-    stems = model.tokens(["salmon is a kind of", "rake is a kind of", "salmon =>"])
-    expected = []
-    for stem in stems:
-        for ending in endings:
-            ids = torch.tensor(
-                [tokenizer.bos_token_id, *model.tokens([context])[0], *stem, *ending], device=plain.device
-            )
-            with torch.inference_mode():
-                steps = plain(ids[None]).logits[0, :-1].log_softmax(-1).gather(1, ids[1:, None])[-len(ending) :, 0]
-            expected.append((steps[0].item(), steps.sum().item()))
-    assert model.likelihoods(context, [(stem, endings) for stem in stems]) == pytest.approx(
-        np.array(expected), abs=tolerance
-    )
+    check_against_plain_passes(SMALL, tolerance, in_8_bits=in_8_bits)
+
+
+@pytest.mark.parametrize("family", ["smollm3", "gpt2", "gpt_neox", "gemma3_text"])
+def test_other_architectures_load_from_a_folder(family, tmp_path):
+    check_against_plain_passes(tiny(family, tmp_path), 0.05)
+
+
+@pytest.mark.parametrize(
+    ("family", "options", "message"),
+    [("mamba", {}, "in one pass"), ("bloom", {}, "in one pass"), ("gpt2", {"n_positions": 8}, "fit the context")],
+)
+def test_an_unfit_model_is_refused(family, options, message, tmp_path):
+    with pytest.raises(ProviderError, match=message):
+        causal_lm.CausalLM(tiny(family, tmp_path, **options)).likelihoods("a b " * 8, [])
 
 
 def test_a_term_that_spells_a_control_token_stays_text():
