@@ -192,6 +192,8 @@ class Importer:
             one.concepts.keys() - base.concepts.keys() - other.concepts.keys()
             for one, other in ((ours, release), (release, ours))
         )
+        if local:
+            new |= {key for key, old in base.concepts.items() if release.concepts.get(key, old).name != old.name}
         merged, messages = merge_twins(self._merged(base, ours, release), local, new)
         self._messages += messages
         return _Plan(merged, without_local_edits(release, base, ours) if previous else release)

@@ -18,8 +18,9 @@ from kgstore.wording import some
 def merge_twins(state: Snapshot, local: Collection[str], new: Collection[str]) -> tuple[Snapshot, list[str]]:
     """The state with each `local` concept merged into the `new` one that is the same, and what to tell the user.
 
-    They are the same if they have one name and a parent in common. An induced parent is only a guess, so for an
-    induced concept it is enough that no third concept has the name.
+    `new` are those that the release added or renamed. Two are the same if they have one name and a parent in common,
+    or the local one is under the other. An induced parent is only a guess, so for an induced concept it is enough that
+    no third concept has the name.
     """
     ours, theirs = (_by_name(state, ids if local and new else ()) for ids in (local, new))
     pairs = [
@@ -36,7 +37,7 @@ def merge_twins(state: Snapshot, local: Collection[str], new: Collection[str]) -
         if uses[fold(own.name)] == 2 and any(state.edges[own.id, parent].run for parent in parents):
             return True
         above = {heirs.get(parent, parent) for parent in parents} or {""}
-        return not above.isdisjoint(state.parents.get(other.id, [""]))
+        return other.id in above or not above.isdisjoint(state.parents.get(other.id, [""]))
 
     pending = list(pairs)
     below = defaultdict(list)

@@ -357,3 +357,16 @@ def test_what_the_publisher_adds_too_is_not_doubled(kg, name, load, head, links)
     with kg.edit(name) as draft:
         draft.rename("Pecan", "Pecans")
     assert head().concepts["9"].name == "Pecans"
+
+
+def test_what_the_publisher_renames_to_a_name_added_here_is_not_doubled(kg, name, load, head):
+    load(RELEASE)
+    with kg.edit(name) as draft:
+        draft.add("Tree nuts", "Nuts")
+        draft.add("Pecan", "Tree nuts")
+        draft.add("Figs", "Fruit")
+    load(RELEASE.replace("Nuts", "Tree nuts").replace("Fig", "Figs"))
+    state = head()
+    heirs = {key: concept.replaced_by for key, concept in state.concepts.items() if concept.deprecated}
+    assert heirs == {"tree-nuts": ("5",), "figs": ("4",)}
+    assert (state.parents["pecan"], state.parents["5"]) == (["5"], ["1"])

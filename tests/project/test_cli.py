@@ -127,5 +127,5 @@ def test_zsh_and_fish_get_whole_refs(kg, name, cli, monkeypatch, shell, word):
 
 
 def test_completion_starts_no_server(tmp_path):
-    assert offered_by_bash("log", "", KGSTORE_HOME=str(tmp_path)) == [""]
+    assert offered_by_bash("log", "", KGSTORE_HOME=str(tmp_path), KGSTORE_URI="") == [""]
     assert list(tmp_path.iterdir()) == []

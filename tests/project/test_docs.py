@@ -94,6 +94,7 @@ def test_the_python_example_prints_its_changes(terminal, capsys):
 
 
 def test_the_cookbook(kg, name):
+    name += "-alone"  # the recipes match on the public labels, and would rightly find namesakes too
     store(kg, name, Snapshot([*tree(f"{FOOD} tomato<fruit"), Edge("lime", "citrus", score=0.2)]))
     with kg.edit(name) as draft:
         draft.move("citrus", "food")
