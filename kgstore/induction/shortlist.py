@@ -15,6 +15,9 @@ from kgstore.progress import Progress, silent
 Nodes = NDArray[np.intp]
 
 _CELLS_PER_BLOCK = 1_000_000
+_LEAST_BLOCK = 64
+_LONG_VIEW = 8_192
+_RUN = 128
 _REFERENCE_NODES = 1_000
 _NEIGHBOURS = 8
 _PER_VIEW = 6
@@ -43,7 +46,7 @@ class Shortlist:
 def shortlist(problem: Problem, signals: Signals, networks: Networks, progress: Progress = silent) -> Shortlist:
     maker = _Maker(problem, signals, networks)
     rows = []
-    size = max(16, _CELLS_PER_BLOCK // len(problem.ids))
+    size = max(_LEAST_BLOCK, _CELLS_PER_BLOCK // len(problem.ids))
     for start in range(0, len(problem.pool), size):
         progress("Shortlisting parents", start, len(problem.pool))
         rows += maker.block(problem.pool[start : start + size])
@@ -61,7 +64,14 @@ def shortlist(problem: Problem, signals: Signals, networks: Networks, progress: 
 
 
 def _best(scores: Floats, count: int) -> Nodes:
-    return np.argpartition(-scores, min(count, len(scores) - 1))[:count]
+    if len(scores) < _LONG_VIEW:
+        return np.argpartition(-scores, min(count, len(scores) - 1))[:count]
+    # The best lie in the runs with the highest peaks, and finding peaks is several times as fast as partitioning.
+    starts = np.arange(0, len(scores), _RUN)
+    runs = starts[np.argpartition(-np.maximum.reduceat(scores, starts), count)[:count]]
+    nodes: Nodes = (runs[:, None] + np.arange(_RUN)).ravel()
+    nodes = nodes[nodes < len(scores)]
+    return nodes[_best(scores[nodes], count)]
 
 
 def _standardised(values: Floats) -> Floats:
