@@ -84,9 +84,10 @@ def time_causal(terms: list[str], root: str) -> None:
     def plain() -> None:
         """The context is cached, and answers of one token share a pass. It is spared the longer answers."""
         for context, questions in prompts:
-            cache = packed._model(**tokenizer(context, return_tensors="pt"), logits_to_keep=1).cache
+            cache = transformers.DynamicCache()
+            packed._model(**tokenizer(context, return_tensors="pt"), cache=cache, use_cache=True, logits_to_keep=1)
             for stem, _ in questions:
-                packed._model(torch.tensor([stem]), cache=cache, logits_to_keep=1).logits.log_softmax(-1)
+                packed._model(torch.tensor([stem]), cache=cache, use_cache=True, logits_to_keep=1)
                 cache.crop(-len(stem))
 
     answers, seconds = {}, {}
