@@ -23,9 +23,11 @@ def remembered(folder: Path | None, key: tuple[object, ...], compute: Callable[[
     if folder is None:
         return compute()
     path = folder / f"{digest(*key)}.safetensors"
-    if not path.exists():
-        write_whole(path, safetensors.numpy.save({"vectors": compute()}))
-    return safetensors.numpy.load(path.read_bytes())["vectors"]
+    if path.exists():
+        return safetensors.numpy.load(path.read_bytes())["vectors"]
+    vectors = compute()
+    write_whole(path, safetensors.numpy.save({"vectors": vectors}))
+    return vectors
 
 
 @contextmanager

@@ -20,7 +20,6 @@ Question = tuple[Tokens, Sequence[Tokens]]
 """The start of a line, and ways that it may go on."""
 
 _TOKENS_PER_PASS = 192
-_MIXED_CHANNELS = 32
 _LAYERS_PER_MAPPING = 32
 
 
@@ -107,7 +106,7 @@ class CausalLM:
                 source = load_model(*self._source)
                 for name in names:
                     layer = source.get_submodule(name)
-                    model.set_submodule(name, Int8Linear(layer.weight, layer.bias, _MIXED_CHANNELS))
+                    model.set_submodule(name, Int8Linear(layer.weight, layer.bias))
             for weights in model.parameters():
                 if weights is not model.get_input_embeddings().weight:
                     weights.data = weights.data.float()

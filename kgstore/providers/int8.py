@@ -8,18 +8,19 @@ from scipy.linalg import hadamard
 # AVX2 adds pairs of products in 16 bits, which 8-bit weights would overflow.
 _WEIGHT_RANGE = 63
 _ROWS_AT_ONCE = 128
+_MIXED_CHANNELS = 32
 
 
 class Int8Linear(torch.nn.Module):
     """Scales each token by itself, so an outlier spoils no other token and a result does not depend on its batch.
 
-    A large model has a few huge channels, beside which the rest would round to zero. Rotating inputs and weights alike,
-    `mixed` channels at a time, spreads those out and leaves the product as it is.
+    A model has a few huge channels, beside which the rest would round to zero. Rotating inputs and weights alike,
+    a few channels at a time, spreads those out and leaves the product as it is.
     """
 
-    def __init__(self, weight: torch.Tensor, bias: torch.Tensor | None, mixed: int = 1) -> None:
+    def __init__(self, weight: torch.Tensor, bias: torch.Tensor | None) -> None:
         super().__init__()
-        mixed = math.gcd(mixed, weight.shape[1])
+        mixed = math.gcd(_MIXED_CHANNELS, weight.shape[1])
         self.rotation = torch.tensor(hadamard(mixed) / math.sqrt(mixed), dtype=torch.float32)
         self.scales, rounded = torch.empty(len(weight)), torch.empty(weight.shape, dtype=torch.int8)
         for start in range(0, len(weight), _ROWS_AT_ONCE):
@@ -41,8 +42,7 @@ class Int8Linear(torch.nn.Module):
         return product.mul_(scale) if self.offset is None else torch.addcmul(self.offset, product, scale, out=product)
 
     def _rotated(self, values: torch.Tensor) -> torch.Tensor:
-        mixed = len(self.rotation)
-        return values if mixed == 1 else (values.reshape(-1, mixed) @ self.rotation).view(values.shape)
+        return (values.reshape(-1, len(self.rotation)) @ self.rotation).view(values.shape)
 
 
 def _largest(values: torch.Tensor) -> torch.Tensor:
