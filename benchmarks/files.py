@@ -14,6 +14,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import redirect_stdout
+from functools import partial
 from io import StringIO
 from os import environ
 from pathlib import Path
@@ -23,10 +24,7 @@ import rdflib
 
 import kgstore
 from benchmarks.timing import interleaved
-from kgstore.api import formats
-from kgstore.model import rdf
-from kgstore.model.files import Export
-from kgstore.model.memory import without_gc
+from kgstore.curation.held import Shelf
 from kgstore.server.control import PrivateServer
 
 BIN = Path(sys.executable).parent
@@ -87,31 +85,20 @@ class Benchmark:
                 )
 
     def export(self) -> None:
-        """kgstore reads the revision from Neo4j each time; rdflib starts from a graph in memory."""
+        """rdflib starts from a graph in memory. kgstore is timed reading Neo4j, and with the revision that it kept."""
         name, out = self.imported(RDF_FILES[0]), self.scratch / "out"
         graph = rdflib.Graph().parse(self.data / RDF_FILES[0])
+
+        def first(format: str) -> None:
+            self.kg.shelf = Shelf()
+            self.kg.export(name, out, format=format)
+
         for _ in range(JIT_ROUNDS):
-            self.kg.export(name, out, format="ntriples")
-        for ours, theirs in {"turtle": "turtle", "rdfxml": "xml", "jsonld": "json-ld", "ntriples": "nt"}.items():
-            self.compare(
-                f"export UNESCO as {ours}",
-                lambda ours=ours: self.kg.export(name, out, format=ours),
-                "rdflib",
-                lambda theirs=theirs: graph.serialize(out, format=theirs, encoding="utf-8"),
-            )
-        state = self.kg.store.resolve(name).snapshot()
-
-        @without_gc()
-        def from_memory() -> None:
-            export = Export(snapshot=state, taxonomy=name, base=rdf.default_base(state, name))
-            out.write_bytes(formats.render(formats.find_exporter("ntriples", None), export)[0])
-
-        self.compare(
-            "the same, both from memory",
-            from_memory,
-            "rdflib",
-            lambda: graph.serialize(out, format="nt", encoding="utf-8"),
-        )
+            first("ntriples")
+        for ours, theirs in {"turtle": "turtle", "jsonld": "json-ld", "rdfxml": "xml", "ntriples": "nt"}.items():
+            peer = partial(graph.serialize, out, format=theirs, encoding="utf-8")
+            self.compare(f"export UNESCO as {ours}, from Neo4j", partial(first, ours), "rdflib", peer)
+            self.compare("the same, from memory", partial(self.kg.export, name, out, format=ours), "rdflib", peer)
 
     def diff(self) -> None:
         name = self.imported(*PLANTS)

@@ -8,6 +8,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import groupby
 from typing import Any
 from xml.sax.saxutils import escape, quoteattr
 
@@ -111,38 +112,51 @@ def _indented(value: object, depth: int) -> str:
 
 
 def rdf_xml(graph: Graph, prefixes: dict[str, str]) -> Iterator[str]:
-    known = {iri: name for name, iri in sorted(prefixes.items(), reverse=True) if _is_xml_prefix(name)}
-    namespaces = {rdf.PREFIXES["rdf"]: "rdf"}
-    tags: dict[str, str] = {}
-    for predicate in sorted(predicates(graph)):
-        local = _XML_NAME_AT_END.search(predicate[1:-1])
-        if not local:
-            raise InputError(f"RDF/XML cannot state the predicate {predicate}. Export Turtle or JSON-LD instead.")
-        namespace = predicate[1 : local.start() + 1]
-        name = namespaces.setdefault(namespace, known.get(namespace, f"_{len(namespaces)}"))
-        tags[predicate] = f"{name}:{local[0]}"
-
-    declarations = "".join(f"\n    xmlns:{name}={quoteattr(iri)}" for iri, name in namespaces.items())
-    if rdf.XML_BASE in prefixes:
-        declarations += f"\n    xml:base={quoteattr(prefixes[rdf.XML_BASE])}"
-    yield f'<?xml version="1.0" encoding="UTF-8"?>\n<rdf:RDF{declarations}>\n'
+    tags = _Tags(prefixes)
+    blocks = []
     for subject, said in _ordered(graph):
         lines = [f"  <rdf:Description {_reference(subject, 'about')}>"]
         for pair in said:
             p, _, o = pair.partition(" ")
             tag = tags[p]
-            if o[0] != '"':
+            if o[0] == "<" and "&" not in o:
+                lines.append(f'    <{tag} rdf:resource="{o[1:-1]}"/>')
+            elif o[0] != '"':
                 lines.append(f"    <{tag} {_reference(o, 'resource')}/>")
-                continue
-            text, _, rest = o[1:].rpartition('"')
-            if "\\" in text or "&" in text or "<" in text or ">" in text:
-                text = escape(rdf.parse_literal(o)[0], {"\r": "&#13;"})
-                if NOT_IN_XML.search(text):
-                    raise InputError(f"RDF/XML cannot hold the text {o[:80]} of {subject}. Export Turtle or JSON-LD.")
-            lines.append(f"    <{tag}{_annotation(rest)}>{text}</{tag}>")
+            else:
+                text, _, rest = o[1:].rpartition('"')
+                if "\\" in text or "&" in text or "<" in text or ">" in text:
+                    text = escape(rdf.parse_literal(o)[0], {"\r": "&#13;"})
+                    if NOT_IN_XML.search(text):
+                        raise InputError(
+                            f"RDF/XML cannot hold the text {o[:80]} of {subject}. Export Turtle or JSON-LD."
+                        )
+                lines.append(f"    <{tag}{_annotation(rest)}>{text}</{tag}>")
         lines.append("  </rdf:Description>\n")
-        yield "\n".join(lines)
+        blocks.append("\n".join(lines))
+    declarations = "".join(f"\n    xmlns:{name}={quoteattr(iri)}" for iri, name in tags.namespaces.items())
+    if rdf.XML_BASE in prefixes:
+        declarations += f"\n    xml:base={quoteattr(prefixes[rdf.XML_BASE])}"
+    yield f'<?xml version="1.0" encoding="UTF-8"?>\n<rdf:RDF{declarations}>\n'
+    yield from blocks
     yield "</rdf:RDF>\n"
+
+
+class _Tags(dict[str, str]):
+    """Each predicate as the name of an XML element."""
+
+    def __init__(self, prefixes: dict[str, str]) -> None:
+        self._known = {iri: name for name, iri in sorted(prefixes.items(), reverse=True) if _is_xml_prefix(name)}
+        self.namespaces = {rdf.PREFIXES["rdf"]: "rdf"}
+
+    def __missing__(self, predicate: str) -> str:
+        local = _XML_NAME_AT_END.search(predicate[1:-1])
+        if not local:
+            raise InputError(f"RDF/XML cannot state the predicate {predicate}. Export Turtle or JSON-LD instead.")
+        namespace = predicate[1 : local.start() + 1]
+        name = self.namespaces.setdefault(namespace, self._known.get(namespace, f"_{len(self.namespaces)}"))
+        self[predicate] = f"{name}:{local[0]}"
+        return self[predicate]
 
 
 def _reference(node: str, attribute: str) -> str:
@@ -198,6 +212,6 @@ def _ordered(graph: Graph) -> Iterator[tuple[str, list[str]]]:
 
 def _sorted(said: list[str]) -> list[str]:
     """Each once, types first."""
-    pairs = sorted(set(said))
+    pairs = [pair for pair, _ in groupby(sorted(said))]
     start, end = bisect_left(pairs, rdf.TYPE), bisect_left(pairs, _AFTER_TYPES)
     return pairs[start:end] + pairs[:start] + pairs[end:] if start else pairs

@@ -38,7 +38,7 @@ def read_concepts(source: Source, parsed: Parsed, syntax: str, wanted: Vocabular
             f"its {count:,} RDF statements hold no concepts: no skos:Concept, owl:Class or rdfs:Class "
             "with an IRI, and no skos:broader, skos:narrower or rdfs:subClassOf."
         )
-    records = _Reader(parsed.triples, concepts, lang).records()
+    records = _Reader(parsed, concepts, lang).records()
     if parsed.prefixes:
         records.append(Note(rdf.PREFIX_NOTE, tuple(sorted(f"{name} {iri}" for name, iri in parsed.prefixes.items()))))
     other = "owl" if vocabulary == "skos" else "skos"
@@ -70,7 +70,8 @@ def _members(triples: Triples) -> dict[str, set[str]]:
 class _Reader:
     """Each step takes the triples that it models out of `_left`. The rest are kept as statements."""
 
-    def __init__(self, triples: Triples, concepts: set[str], lang: str | None) -> None:
+    def __init__(self, parsed: Parsed, concepts: set[str], lang: str | None) -> None:
+        triples = parsed.triples
         self._concepts = concepts
         self._lang = (lang or "en").lower()
         self._left: dict[str, list[_Pair]] = defaultdict(list)
@@ -89,9 +90,10 @@ class _Reader:
         self._languages = Counter([o.rpartition('"')[2][1:] for pairs in naming for _, o in pairs if o[0] == '"'])
         blank: list[Triple] = []
         for p, pairs in triples.items():
-            self._left[p] = [pair for pair in pairs if pair[0][0] != "_" and pair[1][0] != "_"]
-            if len(self._left[p]) < len(pairs):
-                blank += [(s, p, o) for s, o in pairs if s[0] == "_" or o[0] == "_"]
+            self._left[p] = list(pairs)
+            if parsed.has_blank_nodes and (found := [(s, p, o) for s, o in pairs if s[0] == "_" or o[0] == "_"]):
+                blank += found
+                self._left[p] = [pair for pair in pairs if pair[0][0] != "_" and pair[1][0] != "_"]
         self._take_blank_groups(blank, triples)
         triples.clear()  # A large file cannot be in memory twice.
 

@@ -40,6 +40,7 @@ class Parsed(NamedTuple):
     triples: Triples
     prefixes: dict[str, str]
     messages: list[str]
+    has_blank_nodes: bool
 
 
 def parse(source: Source, syntax: str, options: ReadOptions) -> Parsed:
@@ -51,7 +52,8 @@ def parse(source: Source, syntax: str, options: ReadOptions) -> Parsed:
             raise source.error(_NO_TRIPLE_TERMS)
         if not options.lenient:
             _check_literal(source, value)
-    return Parsed(dict(collector.triples), collector.prefixes, collector.messages)
+    has_blank_nodes = any(term[0] == "_" for term in collector.terms)
+    return Parsed(dict(collector.triples), collector.prefixes, collector.messages, has_blank_nodes)
 
 
 def _read_turtle(source: Source, base: str, collector: Collector) -> None:

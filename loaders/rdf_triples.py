@@ -39,7 +39,7 @@ class Collector:
         self.check: Callable[[bytes], None] = lambda lines: None
         """Is shown all lines before they are taken."""
         self.terms: dict[str, str] = {}
-        """Every subject and object, so that each is in memory once."""
+        """Every node and typed literal, so that each is in memory once."""
         self._source = source
         self._unfinished = bytearray()
         self._bytes = self._statements = 0
@@ -78,6 +78,9 @@ class Collector:
         if self._statements > MAX_STATEMENTS:
             raise self._source.error(f"it has more than {MAX_STATEMENTS:,} statements, the limit.", kind=LimitError)
         triples, shared = self.triples, self.terms.setdefault
+        subject = ""
         for line in lines:
             s, p, o = line.split(" ", 2)
-            triples[p][shared(s, s), shared(o, o)] = None
+            if s != subject:
+                subject = shared(s, s)
+            triples[p][subject, o if o[0] == '"' and o[-1] != ">" else shared(o, o)] = None

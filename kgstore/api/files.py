@@ -165,7 +165,7 @@ def _select(kg: Session, ref: str, root: str | None, base: str | None, vocabular
         raise InputError(f"vocabulary is 'owl' or 'skos', not {vocabulary!r}.")
     base = base and rdf.checked_base(base)
     view = kg.store.resolve(ref)
-    snapshot = whole = view.snapshot()
+    snapshot = whole = kg.shelf.snapshot(view)
     taxonomy, top = view.revision.taxonomy, "" if root is None else lookup.find(whole, root).id
     absent = _removed(whole)
     if top:

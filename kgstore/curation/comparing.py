@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from kgstore.model import View
 from kgstore.model.align import aligned
 from kgstore.model.diff import Diff, describe
+from kgstore.model.memory import without_gc
 from kgstore.store import Store
 
 
@@ -16,8 +17,9 @@ class Comparison(NamedTuple):
     after: View
 
 
+@without_gc()
 def compare(store: Store, old: str, new: str) -> Comparison:
-    before, stored = store.resolve(old), store.resolve(new)
+    before, stored = store.refs.resolve_all([old, new])
     after: View = stored
     if before.revision.taxonomy == stored.revision.taxonomy:
         delta = before.delta_to(stored)

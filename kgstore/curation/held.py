@@ -5,6 +5,7 @@ from bisect import bisect_left, insort
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial
+from itertools import chain
 
 from kgstore.model import Concept, Edge, Record, Snapshot, View
 from kgstore.model.lookup import concepts
@@ -15,6 +16,7 @@ from kgstore.store import RevisionView
 _MAX_REVISIONS = 64
 _MAX_CONCEPTS = 1_500_000
 _MAX_CHANGED = 5_000
+_KEPT_UNASKED = 100_000
 TOP = ""
 """Stands for the parent of the roots."""
 
@@ -30,6 +32,9 @@ class Held:
         self.last_walk: tuple[object, list[tuple[str, int]]] = None, []
         """The last long walk that was asked for, and what it found."""
         self._children: dict[str, list[str]] = {}
+
+    def snapshot(self) -> Snapshot:
+        return self.stored.snapshot()
 
     def parents(self, identifier: str) -> Sequence[str]:
         return self.stored.snapshot().parents.get(identifier, ())
@@ -73,6 +78,10 @@ class _Derived(Held):
             overlay.drop(record.key)
         for record in self._new:
             overlay.put(record)
+
+    def snapshot(self) -> Snapshot:
+        kept = (record for record in self.whole.snapshot() if record.key.id not in self.changed)
+        return Snapshot(chain(kept, self._new))
 
     def parents(self, identifier: str) -> Sequence[str]:
         return self._new.parents.get(identifier, ()) if identifier in self.changed else self.whole.parents(identifier)
@@ -145,6 +154,12 @@ class Shelf:
                 while len(self._held) > _MAX_REVISIONS or (len(self._held) > 1 and self._size() > _MAX_CONCEPTS):
                     self._held.popitem(last=False)
         return held
+
+    def snapshot(self, stored: RevisionView) -> Snapshot:
+        """The whole state, from what is here if it can be. A large one is not kept for this alone."""
+        if stored.place.concepts > _KEPT_UNASKED and not self.related(stored):
+            return stored.snapshot()
+        return self.get(stored).snapshot()
 
     def related(self, stored: RevisionView) -> list[Held]:
         """The revisions here that share its history."""

@@ -77,10 +77,9 @@ def _escape(match: re.Match[str]) -> str:
 
 def parse_literal(text: str) -> tuple[str, str, str]:
     """A literal's value, language, and `^^<datatype>` if it states one."""
-    end = text.rindex('"')
-    value, rest = text[1:end], text[end + 1 :]
+    value, _, rest = text[1:].rpartition('"')
     if "\\" in value:
-        value = json.loads(text[: end + 1], strict=False)
+        value = json.loads(f'"{value}"', strict=False)
     return (value, rest[1:], "") if rest[:1] == "@" else (value, "", rest)
 
 

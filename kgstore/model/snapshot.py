@@ -58,7 +58,7 @@ class Snapshot:
 
     @cached_property
     def roots(self) -> list[str]:
-        return sorted(self.concepts.keys() - self.parents.keys())
+        return sorted(self.concepts.keys() - {child for child, _ in self.edges})
 
     def delta_to(self, other: "Snapshot") -> Delta:
         """The changes that turn this state into the other."""

@@ -13,6 +13,7 @@ from kgstore.store.database import Database, Row, Transaction, UnknownOutcomeErr
 
 _STAGED_FROM = 2_000
 _WRITERS = 2
+_LEAST_BATCHES = 6  # the server starts on the first while the next are made
 
 
 @contextmanager
@@ -51,7 +52,7 @@ def appending(
     with staging(db, [revision["line"]]) as staging_id:
         pool = ThreadPoolExecutor(_WRITERS)
         try:
-            batches = batched(keys, len(keys) // _WRITERS + 1)
+            batches = batched(keys, len(keys) // _LEAST_BATCHES + 1)
             writes = [pool.submit(db.transact, partial(write, batch)) for batch in batches]
             progress("Writing history", 0, len(writes))
             if early:

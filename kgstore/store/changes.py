@@ -14,8 +14,7 @@ BATCH = 10_000
 State = str | list[str]
 """A record's JSON, or the key of a record that was removed."""
 
-_decoder = msgspec.json.Decoder(Record)
-decode = _decoder.decode
+decode = msgspec.json.Decoder(Record).decode
 _encode = msgspec.json.Encoder().encode
 
 
@@ -23,10 +22,6 @@ def to_row(key: Key, record: Record | None) -> list[str | None]:
     name = record.name if isinstance(record, Concept) else None
     state = None if record is None else _encode(record).decode()
     return [key.kind, key.id, key.parent or None, name, name and fold(name), state]
-
-
-def decode_all(states: Iterable[str]) -> list[Record]:
-    return _decoder.decode_lines("\n".join(states))
 
 
 def replay(states: Iterable[State], onto: dict[Key, Record] | None = None) -> dict[Key, Record]:

@@ -78,10 +78,10 @@ class Committer:
             counts = list(node["counts"])
             if continues:
                 counts[-1] -= self._supersede(transaction, node, delta)
-            append(transaction)
             transaction.run("revisions/create", revisions=[node | {"counts": counts}])
             if not aside:
                 self._point(transaction, target, node)
+            append(transaction)
 
         with appending(self._db, node, delta, self._progress, new_line=not continues, early=in_batches) as append:
             if base:

@@ -58,13 +58,21 @@ def cypher(name: str) -> str:
     return files("kgstore.cypher").joinpath(f"{name}.cypher").read_text(encoding="utf-8")
 
 
+class _Unlogged(list[Any]):
+    """The driver spells out all parameters for its log, on or off, which takes longer than sending them."""
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} values>"
+
+
 class Transaction:
     def __init__(self, raw: neo4j.ManagedTransaction | neo4j.Transaction | neo4j.Session) -> None:
         self.raw = raw
 
     def run(self, query: str, /, **parameters: Any) -> list[Row]:
         """Run a stored query."""
-        result = self.raw.run(cypher(query), parameters)
+        lists = {name: _Unlogged(value) for name, value in parameters.items() if isinstance(value, list)}
+        result = self.raw.run(cypher(query), parameters | lists)
         keys = result.keys()
         return [dict(zip(keys, record, strict=True)) for record in result]
 

@@ -1,6 +1,7 @@
 """From refs to revisions; branches and tags."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import msgspec
@@ -44,17 +45,14 @@ class Refs:
         self._db = db
 
     def resolve(self, ref: str | Ref) -> RevisionView:
-        ref = Ref.parse(ref) if isinstance(ref, str) else ref
-        found = self._look_up(ref.taxonomy, ref.name)
-        if found is None:
-            raise self._no_taxonomy(ref.taxonomy)
-        view = RevisionView(self._db, found["revision"] or self._by_prefix(ref))
-        if not ref.back:
-            return view
-        seq = view.place.seq - ref.back
-        if seq < 1:
-            raise NotFoundError(f"{ref} goes back past the first revision, which is ~{view.place.seq - 1}.")
-        return self.at(next(line for line, tip in view.place.tip_by_line.items() if tip >= seq), seq)
+        return self.resolve_all([ref])[0]
+
+    def resolve_all(self, refs: Iterable[str | Ref]) -> list[RevisionView]:
+        """A branch is read once, so that `food~1` and `food` are neighbours also while someone commits."""
+        parsed = [Ref.parse(ref) if isinstance(ref, str) else ref for ref in refs]
+        by_name = {(ref.taxonomy, ref.name): ref for ref in parsed}
+        named = {name: self._named(ref) for name, ref in by_name.items()}
+        return [self._back(named[ref.taxonomy, ref.name], ref) for ref in parsed]
 
     def at(self, line: str, seq: int) -> RevisionView:
         return RevisionView(self._db, self._db.read("revisions/at", line=line, seq=seq)[0]["revision"])
@@ -117,6 +115,20 @@ class Refs:
                 counts = main["concepts"], main["edges"]
                 found.append(TaxonomyInfo(row["name"], *counts, branches[MAIN], branches, tags, row["read_only"]))
         return found
+
+    def _named(self, ref: Ref) -> RevisionView:
+        found = self._look_up(ref.taxonomy, ref.name)
+        if found is None:
+            raise self._no_taxonomy(ref.taxonomy)
+        return RevisionView(self._db, found["revision"] or self._by_prefix(ref))
+
+    def _back(self, view: RevisionView, ref: Ref) -> RevisionView:
+        if not ref.back:
+            return view
+        seq = view.place.seq - ref.back
+        if seq < 1:
+            raise NotFoundError(f"{ref} goes back past the first revision, which is ~{view.place.seq - 1}.")
+        return self.at(next(line for line, tip in view.place.tip_by_line.items() if tip >= seq), seq)
 
     def _look_up(self, taxonomy: str, name: str) -> Row | None:
         rows = self._db.read("refs/resolve", taxonomy=taxonomy, name=name)

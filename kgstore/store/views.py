@@ -9,7 +9,7 @@ from kgstore.model import Concept, Delta, Edge, Key, Record, Revision, Snapshot
 from kgstore.model.memory import without_gc
 from kgstore.model.names import MAX_ID_LENGTH, fold
 from kgstore.model.snapshot import delta_between
-from kgstore.store.changes import State, decode_all, replay
+from kgstore.store.changes import State, decode, replay
 from kgstore.store.database import Database, Row
 
 # Past this many ids, and this share of the taxonomy, one scan is cheaper than a seek for each.
@@ -121,7 +121,7 @@ class RevisionView:
             if not rows:
                 return self.snapshot().delta_to(other.snapshot())
             differing = [pair for pair in rows[0]["pairs"] if pair[0] != pair[1]]
-            before, after = (_by_key(decode_all(pair[side] for pair in differing if pair[side])) for side in (0, 1))
+            before, after = (replay(pair[side] for pair in differing if pair[side]) for side in (0, 1))
             return delta_between(before, after)
 
     def versions(self, identifier: str) -> Iterator[tuple[str, int, list[Record]]]:
@@ -163,17 +163,13 @@ class RevisionView:
         for line, tip, count in zip(self.place.lines, self.place.tips, self.place.counts, strict=True):
             pages = self._db.read("changes/current", line=line, tip=tip, count=count)
             if pages and len(self.place.lines) == 1:  # each record stands once, and none is a removal
-                return chain.from_iterable(decode_all(page.pop("states")) for page in pages)
+                return chain.from_iterable(map(decode, page.pop("states")) for page in pages)
             replay(_states(pages or self._db.read("changes/replay", line=line, tip=tip)), records)
         return records.values()
 
 
 def _states(pages: list[Row]) -> Iterator[State]:
     return chain.from_iterable(page["states"] for page in pages)
-
-
-def _by_key(records: list[Record]) -> dict[Key, Record]:
-    return {record.key: record for record in records}
 
 
 def _indexable(values: Iterable[str]) -> list[str]:

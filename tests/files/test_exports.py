@@ -14,6 +14,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import kgstore
 from kgstore.api import formats
 from kgstore.errors import InputError, LimitError
 from kgstore.model import Concept, Edge, Snapshot, Text
@@ -224,3 +225,17 @@ def test_the_commands(cli, name, tmp_path):
     assert "Left out: ids; synonyms" in older.stderr
     unknown = cli("export", name, "-o", tmp_path / "t.docx")
     assert (unknown.exit_code, "--format" in unknown.stderr) == (1, True)
+
+
+def test_an_export_from_memory_follows_edits_and_older_revisions(kg, name):
+    kg.import_(EXAMPLES / "instruments.ttl", name)
+    first = kg.export(name).data
+    with kg.edit(name) as draft:
+        draft.add("kazoo", draft.add("toy"))
+        draft.rename("violin", "fiddle")
+    with kg.edit(name) as draft:
+        draft.remove("kazoo")
+    for ref in (name, f"{name}~1", f"{name}~2"):
+        with kgstore.connect() as other:
+            assert kg.export(ref).data == other.export(ref).data
+    assert kg.export(f"{name}~2").data == first != kg.export(name).data
