@@ -78,6 +78,9 @@ class Benchmark:
     def whole(self) -> None:
         self.table("command on the whole", jobs.WHOLE_COMMANDS, self._command, whole=True)
 
+    def induction(self) -> None:
+        self.table("induction in it", jobs.INDUCTION_COMMANDS, self._command, whole=True)
+
     def exports(self) -> None:
         self.table("export", jobs.EXPORTS, self._command, whole=True)
 
@@ -201,7 +204,7 @@ def taxonomy_name(shape: str) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("groups", nargs="*", default=GROUPS, help=f"of: {', '.join(GROUPS)}")
+    parser.add_argument("groups", nargs="*", default=GROUPS, help=f"of: {', '.join(GROUPS)}; or induction")
     parser.add_argument(
         "--on",
         type=lambda text: text.split(","),

@@ -88,6 +88,14 @@ WHOLE_COMMANDS = {
     "review": "review $name",
     "query over all edges": f'query "{COUNT}"',
 }
+_EXAMPLES = Path(__file__).parents[1] / "examples"
+INDUCTION_COMMANDS = {
+    "induce --fast": f"induce '{_EXAMPLES}/terms.txt' --into $name@fast-$turn --fast",
+    "induce": f"induce '{_EXAMPLES}/terms.txt' --into $name@terms-$turn",
+    "score --fast": "score $name@fast-$turn --fast",
+    "corpus add": f"corpus add $name-$turn '{_EXAMPLES}/documents'",
+    "corpus induce": "corpus induce $name-$turn --into $name@corpus-$turn",
+}
 EXPORTS = {f"export {format}": f"export $name --format {format} -o $scratch/export" for format in FORMATS.split()}
 ROUTES = {
     "taxonomies": "/api/taxonomies",

@@ -8,7 +8,6 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-import uuid
 from functools import partial
 from pathlib import Path
 
@@ -38,19 +37,21 @@ REVISIONS = 20
 @click.command(help=__doc__)
 @click.option("--rounds", default=15, show_default=True)
 def main(rounds: int) -> None:
-    name = f"startup-{uuid.uuid4().hex[:8]}"
-    with kgstore.connect() as kg, tempfile.TemporaryDirectory() as bytecode:
+    name = "startup"
+    with tempfile.TemporaryDirectory() as scratch, kgstore.connect(home=scratch) as kg:
         for number in range(REVISIONS):
             with kg.edit(name) as draft:
                 draft.add(f"concept {number}", [f"concept {number // 2}"] if number else [])
         # An installed package has its bytecode, whatever this shell says about writing it.
         environment = os.environ | {
             "PYTHONDONTWRITEBYTECODE": "",
-            "PYTHONPYCACHEPREFIX": bytecode,
+            "PYTHONPYCACHEPREFIX": scratch,
+            "KGSTORE_HOME": scratch,
+            "KGSTORE_URI": "",
             "BARE_URI": kg.store.db.uri,
             "BARE_PASSWORD": kg.db_password(),
         }
-        run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL, env=environment, cwd=bytecode)
+        run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL, env=environment, cwd=scratch)
         python = [sys.executable, "-c"]
         log, query = [KGSTORE, "log", name], [KGSTORE, "query", QUERY, "--param", f"t={name}"]
         rows = [
@@ -64,7 +65,7 @@ def main(rounds: int) -> None:
             jobs = {str(command): partial(run, command) for row in rows for command in row[1::2]}
             seconds = interleaved(jobs, rounds, warm_up=2)
         finally:
-            kg.delete(name)
+            kg.db_stop()
     print("| command | time | against | its time | ratio |\n|---|---|---|---|---|")
     for title, command, peer_title, peer in rows:
         ours, theirs = seconds[str(command)], seconds[str(peer)]

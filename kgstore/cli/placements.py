@@ -66,6 +66,9 @@ def _say_notes(result: Induced) -> None:
         "Chosen as roots (set your own with --root)": result.chosen_roots,
         "Left out, as a curator removed them": result.removed,
         "Already there under another name": [f"{old} ({new})" for old, new in result.renamed],
+        "Added, but perhaps there already (join them with `edit merge`)": [
+            f"{new} ({old})" for new, old in result.lookalikes
+        ],
         "Added, as the list names them as parents": result.unlisted,
         "Known parents not applied, as the taxonomy has decided otherwise (see `edit`)": [
             f"{child} under {parent}" for child, parent in result.overruled

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from kgstore.induction.fields import Nodes
 from kgstore.induction.problem import Problem, grouped
 from kgstore.induction.ranking_filter import Floats
 from kgstore.induction.respondent import Respondent
-from kgstore.induction.shortlist import Nodes, Shortlist
+from kgstore.induction.shortlist import Shortlist
 from kgstore.progress import Progress
 
 LISTED, KIND, MEMBER_START, MEMBER = range(4)

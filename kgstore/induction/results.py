@@ -67,6 +67,8 @@ class Induced(Struct, frozen=True, kw_only=True):
     """Known parents that were not listed, and were added."""
     overruled: list[tuple[str, str]]
     """Terms and known parents that were not applied, as the taxonomy or a curator has decided otherwise."""
+    lookalikes: list[tuple[str, str]] = []
+    """Terms that were added although an older concept goes by much the same name, and that concept's name."""
     unanswered: int
     """How many terms the chat model did not place or vote on, so that the local evidence decided alone."""
     resumed_layers: int

@@ -10,6 +10,7 @@ from kgstore.induction.errors import UnusableModelError
 from kgstore.induction.intake import Intake, Request
 from kgstore.induction.journal import Journal
 from kgstore.induction.layers import Growth
+from kgstore.induction.lookalikes import lookalikes
 from kgstore.induction.odds import Odds
 from kgstore.induction.outcome import changes, induced_edges
 from kgstore.induction.results import Induced, Placement
@@ -138,6 +139,7 @@ class Runner:
             renamed=intake.renamed,
             unlisted=intake.unlisted,
             overruled=intake.overruled,
+            lookalikes=lookalikes(intake.added.values(), intake.state.concepts.values()),
             unanswered=self._engine.unanswered(growth),
             resumed_layers=self._resumed_layers,
             usage=usage,

@@ -1,10 +1,13 @@
 """Each term's few plausible parents, and the features of those pairs. No table of all pairs is ever held."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from kgstore.induction import fields
+from kgstore.induction.fields import Field, Nodes, best
 from kgstore.induction.networks import Networks
 from kgstore.induction.problem import Problem, grouped
 from kgstore.induction.ranking_filter import Floats, ensemble_scores, ranks
@@ -12,17 +15,15 @@ from kgstore.induction.signals import Signals, spread
 from kgstore.induction.wordforms import WordForms
 from kgstore.progress import Progress, silent
 
-Nodes = NDArray[np.intp]
-
-_CELLS_PER_BLOCK = 1_000_000
-_LEAST_BLOCK = 64
-_LONG_VIEW = 8_192
-_RUN = 128
 _REFERENCE_NODES = 1_000
 _NEIGHBOURS = 8
 _PER_VIEW = 6
 _BLENDED = 20
 _FILTER_VIEWS = 3
+_TERMS_PER_REPORT = 100
+
+_Row = tuple[Nodes, Floats, Floats, Nodes]
+"""One child's parents, features, verdicts and neighbours."""
 
 
 @dataclass(frozen=True)
@@ -45,13 +46,13 @@ class Shortlist:
 
 def shortlist(problem: Problem, signals: Signals, networks: Networks, progress: Progress = silent) -> Shortlist:
     maker = _Maker(problem, signals, networks)
-    rows = []
-    size = max(_LEAST_BLOCK, _CELLS_PER_BLOCK // len(problem.ids))
-    for start in range(0, len(problem.pool), size):
-        progress("Shortlisting parents", start, len(problem.pool))
-        rows += maker.block(problem.pool[start : start + size])
+    rows: dict[int, _Row] = {}
+    for child, row in maker.rows():
+        if len(rows) % _TERMS_PER_REPORT == 0:
+            progress("Shortlisting parents", len(rows), len(problem.pool))
+        rows[child] = row
     progress("Shortlisting parents", len(problem.pool), len(problem.pool))
-    parents, features, verdicts, neighbours = zip(*rows, strict=True)
+    parents, features, verdicts, neighbours = zip(*(rows[child] for child in problem.pool), strict=True)
     counts = np.array([len(row) for row in parents])
     return Shortlist(
         np.repeat(problem.pool, counts),
@@ -63,15 +64,12 @@ def shortlist(problem: Problem, signals: Signals, networks: Networks, progress: 
     )
 
 
-def _best(scores: Floats, count: int) -> Nodes:
-    if len(scores) < _LONG_VIEW:
-        return np.argpartition(-scores, min(count, len(scores) - 1))[:count]
-    # The best lie in the runs with the highest peaks, and finding peaks is several times as fast as partitioning.
-    starts = np.arange(0, len(scores), _RUN)
-    runs = starts[np.argpartition(-np.maximum.reduceat(scores, starts), count)[:count]]
-    nodes: Nodes = (runs[:, None] + np.arange(_RUN)).ravel()
-    nodes = nodes[nodes < len(scores)]
-    return nodes[_best(scores[nodes], count)]
+class _Child(NamedTuple):
+    node: int
+    mentioned: dict[int, int]
+    """The names in its definition, each with its position."""
+    named: set[int]
+    """The parents that are shortlisted whatever the views say."""
 
 
 def _standardised(values: Floats) -> Floats:
@@ -80,7 +78,7 @@ def _standardised(values: Floats) -> Floats:
 
 
 class _Maker:
-    """A *view* is one model's score for every node as the parent of one child."""
+    """A *view* is one model's score for every node of a field as the parent of one child."""
 
     def __init__(self, problem: Problem, signals: Signals, networks: Networks) -> None:
         self._problem, self._signals = problem, signals
@@ -94,7 +92,7 @@ class _Maker:
         self._is_root[problem.roots] = True
         self._is_live = ~np.isin(np.arange(len(problem.ids)), list(problem.deprecated))
         self._nodes, appeal = self._node_features()
-        self._popular = _best(appeal, _PER_VIEW)
+        self._popular = best(appeal, _PER_VIEW).tolist()
 
     def _node_features(self) -> tuple[Floats, Floats]:
         """Features of each node, and its appeal: the share of other terms that would take it as their parent."""
@@ -123,32 +121,52 @@ class _Maker:
         spelling = np.array([self._forms.of_name(node) for node in range(size)])
         return np.column_stack([*columns, spelling]).astype(np.float32), appeal
 
-    def block(self, children: list[int]) -> list[tuple[Nodes, Floats, Floats, Nodes]]:
+    def rows(self) -> Iterator[tuple[int, _Row]]:
+        problem, names = self._problem, self._signals.names
+        # The filter's ranks are among all nodes.
+        if self._signals.filter or len(problem.pool) < fields.NARROWED_FROM:
+            everyone = Field.whole(len(names))
+            for block in fields.blocks(problem):
+                yield from self._block(list(map(self._child, block)), everyone)
+            return
+        for block, near in fields.topics(problem, names, self._as_child, self._as_parent):
+            children = list(map(self._child, block))
+            named = set(block).union(*(child.named for child in children))
+            yield from self._block(children, Field.of(np.union1d(near, list(named)), len(names)))
+
+    def _child(self, node: int) -> _Child:
+        problem, forms = self._problem, self._forms
+        mentioned = forms.mentioned(problem.definitions.get(node, "")[:300])
+        named = {*self._supported.get(node, ()), *problem.known.get(node, ())}
+        if not problem.only_evidence:
+            named.update(self._popular, forms.endings(node)[:_PER_VIEW], list(mentioned)[:_PER_VIEW])
+            named.update(list(forms.mentioned(problem.names[node]))[:_PER_VIEW])
+        return _Child(node, mentioned, named)
+
+    def _block(self, children: list[_Child], field: Field) -> Iterator[tuple[int, _Row]]:
         vectors, ranking = self._signals.names, self._signals.filter
-        similar = vectors[children] @ vectors.T
-        kind_of = self._as_child[children] @ self._as_parent.T
-        logits = ranking.logits(children) if ranking else None
-        rows = []
+        nodes = [child.node for child in children]
+        similar = vectors[nodes] @ vectors[field.index].T
+        kind_of = self._as_child[nodes] @ self._as_parent[field.index].T
+        logits = ranking.logits(nodes) if ranking else None
         for row, child in enumerate(children):
             views = [similar[row], kind_of[row]]
             if ranking and logits is not None:
                 surprise = (logits[row] - ranking.usual_logits).mean(0)
-                views += [np.log(ensemble_scores(logits[row], child)), logits[row].mean(0), surprise]
+                views += [np.log(ensemble_scores(logits[row], child.node)), logits[row].mean(0), surprise]
             for view in views:
-                view[child] = view.min()
-            rows.append(self._row(child, views, None if logits is None else logits[row]))
-        return rows
+                view[field.places[child.node]] = view.min()
+            yield child.node, self._row(child, field, views, None if logits is None else logits[row])
 
-    def _row(self, child: int, views: list[Floats], logits: Floats | None) -> tuple[Nodes, Floats, Floats, Nodes]:
-        neighbours = _best(views[0], min(_NEIGHBOURS, len(views[0]) - 1))
-        mentioned = self._forms.mentioned(self._problem.definitions.get(child, "")[:300])
-        parents = self._choose(child, views, neighbours, mentioned)
+    def _row(self, asking: _Child, field: Field, views: list[Floats], logits: Floats | None) -> _Row:
+        child = asking.node
+        neighbours = field.nodes[best(views[0], min(_NEIGHBOURS, len(views[0]) - 1))]
+        parents = self._choose(asking, field, views, neighbours)
         verdicts = np.zeros((len(parents), 2), np.float32)
         if self._signals.filter:
             verdicts[:] = np.column_stack([np.exp(views[2][parents]), ranks(views[2], parents)])
-        pair = np.column_stack(
-            [self._pair_features(child, parents, views, mentioned), self._probabilities(child, parents, logits)]
-        )
+        features = self._pair_features(asking, parents, field.places[parents], views)
+        pair = np.column_stack([features, self._probabilities(child, parents, logits)])
         pair[0] = 0
         setting = [
             np.log(min(len(self._problem.ids), 500)),
@@ -162,22 +180,21 @@ class _Maker:
         columns = [parents == child, pair, self._nodes[parents], np.tile(setting, (len(parents), 1))]
         return parents, np.column_stack(columns).astype(np.float32), verdicts, neighbours
 
-    def _choose(self, child: int, views: list[Floats], neighbours: Nodes, mentioned: dict[int, int]) -> Nodes:
-        problem = self._problem
-        allowed = self._is_live & (self._name_numbers != self._name_numbers[child])
-        allowed[[*problem.below(child), *self._rejected.get(child, ())]] = False
-        picks = set(self._supported.get(child, ()))
+    def _choose(self, asking: _Child, field: Field, views: list[Floats], neighbours: Nodes) -> Nodes:
+        problem, child, picks = self._problem, asking.node, set(asking.named)
+        allowed = self._is_live[field.index] & (self._name_numbers[field.index] != self._name_numbers[child])
+        barred = field.places[[*problem.below(child), *self._rejected.get(child, ())]]
+        allowed[barred[barred >= 0]] = False
         if not problem.only_evidence:
-            for view in views:
-                picks.update(_best(np.where(allowed, view, -np.inf), _PER_VIEW).tolist())
             blend = sum(map(_standardised, views[1:]), 1.5 * _standardised(views[0]))
-            picks.update(_best(np.where(allowed, blend, -np.inf), _BLENDED).tolist())
-            picks.update(_best(np.where(allowed & self._is_root, views[1], -np.inf), 3).tolist())
-            picks.update(self._popular.tolist(), self._forms.endings(child)[:_PER_VIEW], list(mentioned)[:_PER_VIEW])
-            picks.update(list(self._forms.mentioned(problem.names[child]))[:_PER_VIEW])
+            found = [best(np.where(allowed, view, -np.inf), _PER_VIEW) for view in views]
+            found.append(best(np.where(allowed, blend, -np.inf), _BLENDED))
+            found.append(best(np.where(allowed & self._is_root[field.index], views[1], -np.inf), 3))
+            picks.update(field.nodes[np.concatenate(found)].tolist())
             picks.update(parent for near in neighbours.tolist() for parent in problem.known.get(near, ())[:3])
-        chosen = {pick for pick in picks if allowed[pick]}.union(problem.known.get(child, ())) - {child}
-        return np.array([child, *sorted(chosen)])
+        places = field.places
+        chosen = {pick for pick in picks if places[pick] >= 0 and allowed[places[pick]]}
+        return np.array([child, *sorted(chosen.union(problem.known.get(child, ())) - {child})])
 
     def _probabilities(self, child: int, parents: Nodes, logits: Floats | None) -> Floats:
         """Ranks hide whether the masked model knows the term at all; its probabilities show it."""
@@ -187,21 +204,22 @@ class _Maker:
         mean, best = chances.mean(0), chances.mean(0)[1:].max(initial=0)
         return np.column_stack([np.log1p(mean * 1e4), np.sqrt(mean), np.sqrt(chances.max(0)), mean / (best + 1e-3)])
 
-    def _pair_features(self, child: int, parents: Nodes, views: list[Floats], mentioned: dict[int, int]) -> Floats:
+    def _pair_features(self, asking: _Child, parents: Nodes, places: Nodes, views: list[Floats]) -> Floats:
+        child, mentioned, _ = asking
         columns = []
         for view in views:
-            standardised = _standardised(view)[parents]
-            columns += [standardised, standardised - standardised.max(), np.log(ranks(view, parents))]
+            standardised = _standardised(view)[places]
+            columns += [standardised, standardised - standardised.max(), np.log(ranks(view, places))]
         columns += [np.zeros(len(parents))] * (3 * (2 + _FILTER_VIEWS) - len(columns))
         definition = self._signals.definitions.get(child)
         defined = self._signals.names[parents] @ definition if definition is not None else np.zeros(len(parents))
         endings = self._forms.endings(child)
         first_mention = min((at for node, at in mentioned.items() if node != child), default=0)
         columns += [
-            views[0][parents],
-            views[1][parents] - views[1].max(),
-            views[1][parents] - self._as_child[parents] @ self._as_parent[child],
-            views[2][parents] if self._signals.filter else np.zeros(len(parents)),
+            views[0][places],
+            views[1][places] - views[1].max(),
+            views[1][places] - self._as_child[parents] @ self._as_parent[child],
+            views[2][places] if self._signals.filter else np.zeros(len(parents)),
             defined,
             defined - defined[1:].max(initial=0),
             parents == (endings[0] if endings else -1),

@@ -39,6 +39,13 @@ def test_only_new_terms_are_placed(kg, name, induced, animals, parents):
     assert "Snowy Owl" not in parents(name)
 
 
+def test_a_plural_or_synonym_of_a_concept_is_added_and_reported(kg, name, induced, curate):
+    curate(lambda draft: draft.add_synonyms("dog", "hound"))
+    result = kg.induce(["Owls", "hound", "snowy owl"], into=name, fast=True)
+    assert result.added == 3
+    assert result.lookalikes == [("Owls", "owl"), ("hound", "dog")]
+
+
 def test_a_root_inside_the_taxonomy_confines_new_terms(kg, name, induced, parents):
     kg.induce(["snowy owl"], into=name, roots="fish", fast=True)
     assert parents(name)["snowy owl"] == "fish"
