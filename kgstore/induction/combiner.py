@@ -18,8 +18,8 @@ def combine(problem: Problem, pairs: Shortlist, vectors: Floats, networks: Netwo
     opinions = []
     for member in MEMBERS:
         logits = networks.apply(f"{member}.first", pairs.features)[:, 0]
-        features = np.column_stack([pairs.features, context_features(problem, pairs, vectors, logits)])
-        opinions.append(networks.apply(f"{member}.second", features)[:, 0])
+        context = context_features(problem, pairs, vectors, logits)
+        opinions.append(networks.apply(f"{member}.second", pairs.features, context)[:, 0])
     return without_new_roots(problem, pairs, np.mean(opinions, 0))
 
 
@@ -78,7 +78,7 @@ def context_features(problem: Problem, pairs: Shortlist, vectors: Floats, logits
         likeness - (vectors @ vectors.mean(0))[children],
         *votes,
     ]
-    return np.column_stack(columns).astype(np.float32)
+    return np.stack(columns, 1, dtype=np.float32)
 
 
 def softmax(logits: Floats, pairs: Shortlist) -> Floats:

@@ -23,7 +23,7 @@ def judge(
     heard, judged = testimony(problem, pairs, vectors, logits, answers), logits
     for stage in STAGES:
         context = [] if stage == STAGES[0] else [context_features(problem, pairs, vectors, judged)]
-        judged = corrected(pairs, logits, networks.apply(stage, np.column_stack([heard, *context]))[:, 0])
+        judged = corrected(pairs, logits, networks.apply(stage, heard, *context)[:, 0])
     return judged
 
 

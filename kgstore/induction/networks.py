@@ -10,7 +10,7 @@ from kgstore.induction.ranking_filter import Floats
 
 MEMBERS = ("trusting", "wary")
 """Two combiners, which are averaged: one fitted on fields that the projections know, one on fields new to them."""
-_ROWS_AT_ONCE = 50_000
+_ROWS_AT_ONCE = 10_000
 
 Weights = dict[str, Floats]
 
@@ -25,10 +25,10 @@ class Networks:
     def __init__(self, weights: Weights) -> None:
         self.weights = weights
 
-    def apply(self, name: str, inputs: Floats) -> Floats:
-        return np.concatenate(
-            [self._apply(name, inputs[at : at + _ROWS_AT_ONCE]) for at in range(0, len(inputs), _ROWS_AT_ONCE)]
-        )
+    def apply(self, name: str, *columns: Floats) -> Floats:
+        """The inputs stand side by side. They are joined a few rows at a time, which saves a copy of them all."""
+        parts = (slice(at, at + _ROWS_AT_ONCE) for at in range(0, len(columns[0]), _ROWS_AT_ONCE))
+        return np.concatenate([self._apply(name, np.hstack([each[part] for each in columns])) for part in parts])
 
     def _apply(self, name: str, values: Floats) -> Floats:
         values = (values - self.weights[f"{name}.mean"]) / self.weights[f"{name}.scale"]

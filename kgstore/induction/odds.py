@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 from msgspec import Struct
 
 from kgstore.induction.combiner import combine, softmax
@@ -28,7 +29,7 @@ class Option(Struct, gc=False):
 class Odds:
     def __init__(self, problem: Problem, signals: Signals, progress: Progress) -> None:
         self.problem, self.signals = problem, signals
-        self.options: dict[int, dict[int, Option]] = {child: {} for child in problem.pool}
+        self.options: dict[int, dict[int, Option]] = {}
         """By child and parent. A child's option for itself is its becoming a root."""
         pairs = shortlist(problem, signals, shipped_networks(), progress)
         logits = combine(problem, pairs, signals.names, shipped_networks())
@@ -36,9 +37,13 @@ class Odds:
             answers = Interview(problem, pairs, softmax(logits, pairs), signals.respondent).answers(progress)
             trained = shipped_networks("judge")
             logits = calibrated(pairs, judge(problem, pairs, signals.names, logits, answers, trained), trained)
-        columns = pairs.children.tolist(), pairs.parents.tolist(), logits.tolist(), pairs.verdicts.tolist()
-        for child, parent, logit, (score, rank) in zip(*columns, strict=True):
-            self.options[child][parent] = Option(logit, Verdict(score, int(rank)) if signals.filter else None)
+        nodes = list(range(len(problem.ids)))  # so that each number is in memory once
+        for child, rows in zip(problem.pool, np.split(np.arange(len(logits)), pairs.starts[1:]), strict=True):
+            columns = pairs.parents[rows].tolist(), logits[rows].tolist(), pairs.verdicts[rows].tolist()
+            self.options[child] = {
+                nodes[parent]: Option(logit, Verdict(score, int(rank)) if signals.filter else None)
+                for parent, logit, (score, rank) in zip(*columns, strict=True)
+            }
         for (child, parent), items in problem.evidence.items():
             for item in items if parent in self.options[child] else ():
                 self.support(child, parent, item.weight * item.score, item.source)

@@ -5,6 +5,7 @@ from typing import Literal
 
 import msgspec
 
+from kgstore.store.changes import batched
 from kgstore.store.database import Database
 
 _BATCH = 5_000
@@ -69,8 +70,8 @@ class Runs:
         return run
 
     def add_candidates(self, run: str, candidates: Sequence[StoredCandidate]) -> None:
-        for start in range(0, len(candidates), _BATCH):
-            self._db.write("runs/add_candidates", run=run, candidates=msgspec.to_builtins(candidates[start:][:_BATCH]))
+        for batch in batched(candidates, _BATCH):
+            self._db.write("runs/add_candidates", run=run, candidates=msgspec.to_builtins(batch))
 
     def candidates(self, run: str, term: str | None = None) -> list[StoredCandidate]:
         rows = self._db.read("runs/candidates", run=run, id=term)
