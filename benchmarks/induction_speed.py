@@ -1,6 +1,6 @@
 """Both language models against plain float32 transformers, and `induce` end to end on lists of several sizes.
 
-python -m benchmarks.induction_speed --data DIR filter|causal|science
+python -m benchmarks.induction_speed --data DIR filter|causal|science|topics
 python -m benchmarks.induction_speed --data DIR sizes [--sizes 100 1000 10000] [--fast]
 """
 
@@ -17,8 +17,10 @@ import torch
 import transformers
 
 import kgstore
+from benchmarks import scale_shapes
 from benchmarks.gold_trees import WHOLE_SETS, mean_scores, named_edges, read_trees
 from benchmarks.timing import interleaved
+from kgstore.induction import fields
 from kgstore.induction.engine import induce_edges
 from kgstore.induction.ranking_filter import TEMPLATES, RankingFilter, ensemble_scores, ranks, sentences
 from kgstore.induction.settings import DEFAULT_LM, DEFAULT_MLM, PAPER_TOP_K
@@ -103,6 +105,19 @@ def time_causal(terms: list[str], root: str) -> None:
     print(f"{len(terms)} terms; the log-probabilities correlate at {np.corrcoef(rounded, exact)[0, 1]:.3f}")
 
 
+def compare_topics(wordnet: Path) -> None:
+    """`--fast` on WordNet's nouns, shortlisted by topic and against all. The networks were trained on some of them."""
+    rows = list(scale_shapes.wordnet(wordnet))
+    names = {row.id: row.name.lower() for row in rows}
+    gold = {(names[row.id], names[parent]) for row in rows for parent in row.parents}
+    for label, narrowed_from in {"by topic": fields.NARROWED_FROM, "against all": len(rows)}.items():
+        with patch.object(fields, "NARROWED_FROM", narrowed_from):
+            start = time.perf_counter()
+            found = named_edges(induce_edges(names.values(), ["entity"], fast=True))
+        right = len(gold.intersection(found)) / len(found)
+        print(f"{label}: {right:.1%} of {len(found):,} edges right, in {time.perf_counter() - start:.0f} s", flush=True)
+
+
 def time_induce(terms: list[str], root: str, fast: bool) -> kgstore.model.Snapshot:
     name = f"bench-{uuid.uuid4().hex[:8]}"
     with kgstore.connect() as kg:
@@ -120,17 +135,20 @@ def time_induce(terms: list[str], root: str, fast: bool) -> kgstore.model.Snapsh
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["filter", "causal", "science", "sizes"])
+    parser.add_argument("what", choices=["filter", "causal", "science", "topics", "sizes"])
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--mlm", default=DEFAULT_MLM, help="for `filter`")
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 1_000, 10_000])
     parser.add_argument("--fast", action="store_true")
+    parser.add_argument("--wordnet", type=Path, default=Path("/usr/share/wordnet"), help="for `topics`")
     options = parser.parse_args()
     (science,) = read_trees(options.data / WHOLE_SETS["science"])
     if options.what == "filter":
         time_filter(random.Random(0).sample(science.terms, 100), options.mlm)
     elif options.what == "causal":
         time_causal(random.Random(0).sample(science.terms, 40), science.root)
+    elif options.what == "topics":
+        compare_topics(options.wordnet)
     elif options.what == "science":
         snapshot = time_induce(science.terms, science.root, options.fast)
         print(f"edge F1 {mean_scores([(named_edges(snapshot), science.edges)])['edge'][2]:.1f}")

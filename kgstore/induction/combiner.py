@@ -15,12 +15,12 @@ _PAIRS_AT_ONCE = 20_000
 
 
 def combine(problem: Problem, pairs: Shortlist, vectors: Floats, networks: Networks) -> Floats:
-    opinions = []
-    for member in MEMBERS:
+    def opinion(member: str) -> Floats:
         logits = networks.apply(f"{member}.first", pairs.features)[:, 0]
         context = context_features(problem, pairs, vectors, logits)
-        opinions.append(networks.apply(f"{member}.second", pairs.features, context)[:, 0])
-    return without_new_roots(problem, pairs, np.mean(opinions, 0))
+        return networks.apply(f"{member}.second", pairs.features, context)[:, 0]
+
+    return without_new_roots(problem, pairs, np.mean(list(map(opinion, MEMBERS)), 0))
 
 
 def without_new_roots(problem: Problem, pairs: Shortlist, logits: Floats) -> Floats:
@@ -46,7 +46,7 @@ def context_features(problem: Problem, pairs: Shortlist, vectors: Floats, logits
     firm_claims = np.maximum(beliefs.power(2).sum(0)[parents] - own**2, 0)
 
     near = pairs.neighbours
-    owners = np.repeat(problem.pool, near.shape[1])
+    owners = np.repeat(children[pairs.starts], near.shape[1])
     closeness = dots(vectors, owners, vectors, near.ravel()).reshape(near.shape)
     votes = []
     for sharpness in (2, 15):

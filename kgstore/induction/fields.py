@@ -29,7 +29,7 @@ class Field(NamedTuple):
     nodes: Nodes
     places: Nodes
     """Where each node of the problem is among `nodes`, or -1."""
-    index: Nodes | slice
+    rows: Nodes | slice
     """Takes the nodes' rows from an array, with no copy if that is all of them."""
 
     @classmethod

@@ -2,7 +2,6 @@
 
 import math
 
-import numpy as np
 from msgspec import Struct
 
 from kgstore.induction.combiner import combine, softmax
@@ -38,7 +37,7 @@ class Odds:
             trained = shipped_networks("judge")
             logits = calibrated(pairs, judge(problem, pairs, signals.names, logits, answers, trained), trained)
         nodes = list(range(len(problem.ids)))  # so that each number is in memory once
-        for child, rows in zip(problem.pool, np.split(np.arange(len(logits)), pairs.starts[1:]), strict=True):
+        for child, rows in pairs.groups.items():
             columns = pairs.parents[rows].tolist(), logits[rows].tolist(), pairs.verdicts[rows].tolist()
             self.options[child] = {
                 nodes[parent]: Option(logit, Verdict(score, int(rank)) if signals.filter else None)

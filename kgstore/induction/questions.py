@@ -46,11 +46,11 @@ class Interview:
         self._names = [name.lower()[:_TEXT_LENGTH] for name in problem.names]
         self._rows = {
             child: rows[1:][np.argsort(-chances[rows[1:]], kind="stable")]
-            for child, rows in zip(problem.pool, np.split(np.arange(len(chances)), pairs.starts[1:]), strict=True)
+            for child, rows in pairs.groups.items()
             if len(rows) > 2
         }
         """For each child that has a choice, its pairs, likeliest first."""
-        self._neighbours = dict(zip(problem.pool, pairs.neighbours.tolist(), strict=True))
+        self._neighbours = dict(zip(pairs.groups, pairs.neighbours.tolist(), strict=True))
         self._roots = ", ".join(self._names[root] for root in problem.roots) if len(problem.roots) <= 3 else ""
         self._subject = f"A taxonomy of {self._roots}.\n" if self._roots else "A taxonomy.\n"
         self._answers = np.full((len(chances), 4), np.nan, np.float32)

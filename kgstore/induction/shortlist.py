@@ -28,7 +28,7 @@ _Row = tuple[Nodes, Floats, Floats, Nodes]
 
 @dataclass(frozen=True)
 class Shortlist:
-    """Pairs, grouped by child in the order of the pool. Each group starts with the child paired with itself."""
+    """Pairs, grouped by child. Each group starts with the child paired with itself."""
 
     children: Nodes
     parents: Nodes
@@ -37,7 +37,13 @@ class Shortlist:
     verdicts: Floats
     """The filter's score and rank of each pair; zeros when it did not run."""
     neighbours: Nodes
-    """For each node of the pool, the nodes with the closest names."""
+    """For each group, the nodes with the closest names."""
+
+    @property
+    def groups(self) -> dict[int, Nodes]:
+        """Each child's pairs."""
+        rows = np.split(np.arange(len(self.children)), self.starts[1:])
+        return dict(zip(self.children[self.starts].tolist(), rows, strict=True))
 
     def by_child(self, reduction: np.ufunc, values: Floats) -> Floats:
         """For each pair, the reduction of the values of all its child's pairs."""
@@ -45,22 +51,23 @@ class Shortlist:
 
 
 def shortlist(problem: Problem, signals: Signals, networks: Networks, progress: Progress = silent) -> Shortlist:
-    maker = _Maker(problem, signals, networks)
-    rows: dict[int, _Row] = {}
-    for child, row in maker.rows():
+    rows: list[tuple[Nodes, Floats, Nodes]] = []
+    features = bytearray()  # grows in place, where joining arrays would hold them twice
+    for parents, own, verdicts, neighbours in _Maker(problem, signals, networks).rows():
         if len(rows) % _TERMS_PER_REPORT == 0:
             progress("Shortlisting parents", len(rows), len(problem.pool))
-        rows[child] = row
+        rows.append((parents, verdicts, neighbours))
+        features += own.tobytes()
     progress("Shortlisting parents", len(problem.pool), len(problem.pool))
-    parents, features, verdicts, neighbours = zip(*(rows[child] for child in problem.pool), strict=True)
-    counts = np.array([len(row) for row in parents])
+    all_parents, all_verdicts, all_neighbours = zip(*rows, strict=True)
+    counts = np.array([len(row) for row in all_parents])
     return Shortlist(
-        np.repeat(problem.pool, counts),
-        np.concatenate(parents),
+        np.repeat([row[0] for row in all_parents], counts),
+        np.concatenate(all_parents),
         counts.cumsum() - counts,
-        np.concatenate(features),
-        np.concatenate(verdicts),
-        np.stack(neighbours),
+        np.frombuffer(features, np.float32).reshape(counts.sum(), -1),
+        np.concatenate(all_verdicts),
+        np.stack(all_neighbours),
     )
 
 
@@ -121,7 +128,7 @@ class _Maker:
         spelling = np.array([self._forms.of_name(node) for node in range(size)])
         return np.column_stack([*columns, spelling]).astype(np.float32), appeal
 
-    def rows(self) -> Iterator[tuple[int, _Row]]:
+    def rows(self) -> Iterator[_Row]:
         problem, names = self._problem, self._signals.names
         # The filter's ranks are among all nodes.
         if self._signals.filter or len(problem.pool) < fields.NARROWED_FROM:
@@ -143,11 +150,11 @@ class _Maker:
             named.update(list(forms.mentioned(problem.names[node]))[:_PER_VIEW])
         return _Child(node, mentioned, named)
 
-    def _block(self, children: list[_Child], field: Field) -> Iterator[tuple[int, _Row]]:
+    def _block(self, children: list[_Child], field: Field) -> Iterator[_Row]:
         vectors, ranking = self._signals.names, self._signals.filter
         nodes = [child.node for child in children]
-        similar = vectors[nodes] @ vectors[field.index].T
-        kind_of = self._as_child[nodes] @ self._as_parent[field.index].T
+        similar = vectors[nodes] @ vectors[field.rows].T
+        kind_of = self._as_child[nodes] @ self._as_parent[field.rows].T
         logits = ranking.logits(nodes) if ranking else None
         for row, child in enumerate(children):
             views = [similar[row], kind_of[row]]
@@ -156,7 +163,7 @@ class _Maker:
                 views += [np.log(ensemble_scores(logits[row], child.node)), logits[row].mean(0), surprise]
             for view in views:
                 view[field.places[child.node]] = view.min()
-            yield child.node, self._row(child, field, views, None if logits is None else logits[row])
+            yield self._row(child, field, views, None if logits is None else logits[row])
 
     def _row(self, asking: _Child, field: Field, views: list[Floats], logits: Floats | None) -> _Row:
         child = asking.node
@@ -182,14 +189,14 @@ class _Maker:
 
     def _choose(self, asking: _Child, field: Field, views: list[Floats], neighbours: Nodes) -> Nodes:
         problem, child, picks = self._problem, asking.node, set(asking.named)
-        allowed = self._is_live[field.index] & (self._name_numbers[field.index] != self._name_numbers[child])
+        allowed = self._is_live[field.rows] & (self._name_numbers[field.rows] != self._name_numbers[child])
         barred = field.places[[*problem.below(child), *self._rejected.get(child, ())]]
         allowed[barred[barred >= 0]] = False
         if not problem.only_evidence:
             blend = sum(map(_standardised, views[1:]), 1.5 * _standardised(views[0]))
             found = [best(np.where(allowed, view, -np.inf), _PER_VIEW) for view in views]
             found.append(best(np.where(allowed, blend, -np.inf), _BLENDED))
-            found.append(best(np.where(allowed & self._is_root[field.index], views[1], -np.inf), 3))
+            found.append(best(np.where(allowed & self._is_root[field.rows], views[1], -np.inf), 3))
             picks.update(field.nodes[np.concatenate(found)].tolist())
             picks.update(parent for near in neighbours.tolist() for parent in problem.known.get(near, ())[:3])
         places = field.places
