@@ -51,8 +51,10 @@ class MaskedLM:
     def fillers(self, phrases: Sequence[str]) -> NDArray[np.float32]:
         """A vector for each phrase."""
         rows = self._tokenizer([f" {phrase}" for phrase in phrases], add_special_tokens=False)["input_ids"]
-        vectors = [self._vocabulary[row or [self._tokenizer.unk_token_id]].mean(0) for row in rows]
-        return torch.stack(vectors).numpy()
+        vectors = torch.empty(len(rows), self._vocabulary.shape[1])
+        for place, row in enumerate(rows):
+            vectors[place] = self._vocabulary[row or [self._tokenizer.unk_token_id]].mean(0)
+        return vectors.numpy()
 
     def normalisers(self, gaps: NDArray[np.float32]) -> NDArray[np.float32]:
         """What to subtract from each gap's logits to make them log-probabilities."""
