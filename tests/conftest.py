@@ -24,6 +24,11 @@ def pytest_addoption(parser):
     )
 
 
+def pytest_make_parametrize_id(val):
+    """Packed files hold the time, and workers that start a second apart must still agree on the tests' names."""
+    return "bytes" if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session")
 def separate(request, tmp_path_factory):
     """The server of --neo4j, or None."""
