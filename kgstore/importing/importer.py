@@ -99,7 +99,7 @@ class Importer:
             layout=self._file.layout,
             concepts=len(file.concepts),
             edges=len(file.edges),
-            roots=len(file.concepts.keys() - {child for child, _ in file.edges}),
+            roots=len(file.roots),
             languages=sorted(languages - {""}),
             messages=self._file.messages + self._messages,
             revision=revision,
